@@ -4,7 +4,7 @@ import pytest
 
 from lemmabook import check
 from lemmabook.checking import ledger
-from lemmaformer.__main__ import main
+from lemmabook.checking.command_line import main
 from lemmaformer.proving.findings import decide
 
 

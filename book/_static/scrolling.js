@@ -21,6 +21,34 @@ document.addEventListener("DOMContentLoaded", () => {
   }
 });
 
+// A computed table folds each row into equal slots, so that its numbers stay in columns.
+document.addEventListener("DOMContentLoaded", () => {
+  const PHONE_WIDTH = 46, LEAST_WRAPPED = 14; // in characters, with one between columns
+  const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
+  function leastWidth(cell, row) {
+    const words = cell.textContent.split(" ");
+    return Math.max(row && words.length > 1 ? LEAST_WRAPPED : 0, ...words.map((word) => word.length));
+  }
+  for (const box of document.querySelectorAll("article .results")) {
+    const { rows } = box.querySelector("table");
+    const columns = [...rows[0].cells].map((_, n) => [...rows].flatMap((row) => row.cells[n] ?? []));
+    const widths = columns.map((cells) => Math.max(...cells.map(leastWidth)));
+    if (columns.length < 3 || sum(widths) + columns.length <= PHONE_WIDTH) continue;
+    const slot = Math.min(Math.max(...widths), LEAST_WRAPPED) + 1;
+    const most = Math.floor(PHONE_WIDTH / slot);
+    const spans = widths.map((width) => Math.min(Math.ceil((width + 1) / slot), most));
+    const lines = Math.ceil(sum(spans) / most);
+    box.classList.add("wide");
+    box.style.setProperty("--across", Math.max(Math.ceil(sum(spans) / lines), ...spans));
+    for (const [n, [heading, ...cells]] of columns.entries()) {
+      for (const cell of cells) {
+        cell.dataset.label = heading.textContent;
+        cell.style.setProperty("--span", spans[n]);
+      }
+    }
+  }
+});
+
 // A formula or table that scrolls sideways must be within reach of the keyboard. The theme sees to code.
 addEventListener("load", () => {
   const wide = document.querySelectorAll("article :is(div.math, .results)");

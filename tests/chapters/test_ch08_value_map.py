@@ -16,9 +16,10 @@ from lemmabook.ch08_value_map.table_search import (
     worst_input,
     wrong_columns,
 )
-from lemmaformer.approximation.assembly import Assembled, deep_network
+from lemmaformer.approximation.assembly import deep_network
 from lemmaformer.approximation.grid import RUNNING_EXAMPLE, Grid
 from lemmaformer.approximation.value_map import columns, repair_b, sort_anchors
+from lemmaformer.models.transformer import Transformer
 from lemmaformer.network.forward import run, trace
 from lemmaformer.network.numbers import RATIONALS
 from lemmaformer.network.sequence import Layers
@@ -173,7 +174,7 @@ def test_a_proof_of_the_table_sees_a_fault_that_misses_every_corner(prove_table)
     inside_a_cell = [spike("11/10", Fraction(1, 2)), *net.layers]
     beyond_k = [*net.layers, spike("1/100", 2)]
     for layers in (inside_a_cell, beyond_k):
-        faulty = Assembled(net.positional, layers)
+        faulty = Transformer(net.positional, layers, net.stages)
         assert wrong_columns(faulty, grid, table) == 0
         assert prove_table(faulty, grid, table, 1, "").outcome == "fail"
 

@@ -14,8 +14,9 @@ from lemmabook.ch09_approximation.claims import softmax_network_is_certified
 from lemmabook.ch09_approximation.error_curves import SIZES, error_curve, gap_share
 from lemmabook.ch09_approximation.rate_claims import error_is_certified_below_eps
 from lemmabook.ch09_approximation.reversal import reversal
-from lemmaformer.approximation.assembly import Assembled, deep_network
+from lemmaformer.approximation.assembly import deep_network
 from lemmaformer.approximation.grid import Grid, running_target
+from lemmaformer.models.transformer import Transformer
 from tests.reference import plain_numpy
 
 
@@ -73,7 +74,7 @@ def test_a_clip_that_leaks_only_beyond_the_cube_is_noticed():
         net = deep_network(encoder, table, K)
         *layers, clip = net.layers
         leak = lf.FeedForward([*clip.W1, [1]], [*clip.b1, -1000], [[*clip.W2[0], 1]], clip.b2)
-        net = Assembled(net.positional, [*layers, leak])
+        net = Transformer(net.positional, [*layers, leak], net.stages)
         assert prove_equals_table(net, encoder.grid, table, K, "")
         assert net.exact([[2000, 2000]]).max() > K
         return net

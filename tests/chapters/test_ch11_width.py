@@ -14,6 +14,7 @@ from lemmabook.ch11_width.equivalence import prove_same_function
 from lemmabook.ch11_width.normalization import layer_norm
 from lemmabook.ch11_width.widening import depth_at_width, network_of_width
 from lemmabook.checking.corruption import nudged
+from lemmabook.checking.formulas import all_equal, prove_formula
 from lemmaformer.approximation.assembly import (
     boltzmann_encoder,
     deep_network,
@@ -26,7 +27,6 @@ from lemmaformer.approximation.wide import balanced_order, interpolation_layer
 from lemmaformer.network.forward import forward, run
 from lemmaformer.network.numbers import FLOATS, RATIONALS
 from lemmaformer.network.terms import Terms
-from lemmaformer.proving.solver import all_equal, prove
 from tests.reference import plain_numpy
 
 SHAPES = [(1, 1, 1), (1, 2, 3), (2, 1, 3), (2, 2, 2), (3, 1, 2)]
@@ -137,7 +137,7 @@ def test_layer_norm_on_a_token_with_a_rational_spread():
     terms = Terms()
     found = layer_norm(terms.array([[7], [1]]), 16, terms)
     wanted = terms.array([[Fraction(3, 5)], [Fraction(-3, 5)]])
-    assert prove(all_equal(found, wanted), terms=terms, detail="")
+    assert prove_formula(all_equal(found, wanted), terms=terms, detail="")
 
 
 def wrong_through_points(p, y):

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 import z3
 
+from lemmabook.checking.formulas import prove_formula
 from lemmabook.front import tour
 from lemmaformer.approximation.grid import RUNNING_EXAMPLE as GRID
 from lemmaformer.approximation.grid import running_target
 from lemmaformer.network.forward import forward, run
 from lemmaformer.network.numbers import RATIONALS
 from lemmaformer.network.terms import Terms
-from lemmaformer.proving.solver import prove
 
 
 def test_the_followed_input_passes_the_stops_named_in_the_text():
@@ -54,7 +54,7 @@ def test_every_real_point_of_a_cell_gets_its_value_and_no_output_exceeds_one():
         inside = [z3.And(t >= 0, 8 * t <= 3) for t in (X - G).flat]
         right = [error == 0 for error in (output - running_target(G)).flat]
         goals.append(z3.Implies(z3.And(inside), z3.And(right)))
-    assert prove(z3.And(goals), terms=terms, detail="").outcome == "pass"
+    assert prove_formula(z3.And(goals), terms=terms, detail="").outcome == "pass"
 
 
 def test_twins_split_at_small_shares_and_strangers_collide_at_one():

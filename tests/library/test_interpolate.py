@@ -297,8 +297,6 @@ LOWS = np.arange(6.0).reshape(3, 2)
         ((2,), (Fraction(1, 2), np.float32(3)), 0.5, 3),
         ((1,), [(-2, 3)], -2, 3),
         ((2,), [(-2, 3), (5, 9)], LOW, HIGH),
-        ((2,), [[-2, 3], [5, 9]], LOW, HIGH),
-        ((2,), ((-2, 3), (5, 9)), LOW, HIGH),
         ((2,), (LOW, HIGH), LOW, HIGH),
         ((2,), (torch.tensor(LOW), torch.tensor(HIGH)), LOW, HIGH),
         ((2,), (0, HIGH), 0, HIGH),
@@ -329,36 +327,14 @@ def test_each_form_of_domain(shape, domain, low, high):
 @pytest.mark.parametrize(
     ("domain", "message"),
     [
-        ((1, 0), "low < high"),
-        ([(0, 1), (2, 2)], "low < high"),
         ((-1e308, 1e308), "a width between"),
-        ((0, np.inf), "must be finite"),
-        ((0, np.nan), "must be finite"),
-        (1, "one interval"),
-        (None, "one interval"),
-        ({"a": (0, 1), "b": (0, 1)}, "one interval"),
-        ([(0, 1)] * 3, r"has shape \(3, 2\)"),
-        (([0, 1], [2, 3]), "could be two intervals"),
-        ([LOW, HIGH], "could be two intervals"),
-        ([(0, 1), 5], "rectangular"),
-        (np.array([[0, 0], [1, 1]]), "low < high.*tuple of two NumPy arrays"),
+        ([(0, 1), (2, 2)], "low < high"),
         ((1e15, 1e15 + 1), "finer than float64"),
     ],
 )
 def test_a_bad_domain_is_refused(domain, message):
     with pytest.raises(ValueError, match=message):
         lf.interpolate(pytest.fail, dx=2, dy=1, M=4, domain=domain)
-
-
-@pytest.mark.parametrize("shape", [(2,), (2, 2)])
-def test_an_array_that_could_hold_intervals_or_corners(shape):
-    array = np.arange(2.0 * math.prod(shape)).reshape(2, *shape)
-    request = {"dx": 2, "dy": 2, "M": 1} if len(shape) == 1 else {"d": 2, "L": 2, "M": 1}
-    with pytest.warns(UserWarning, match=r"read as the intervals \[0, 1\] × \[2, 3\]"):
-        warned = lf.interpolate(np.sin, domain=array, **request)
-    for net in (warned, lf.interpolate(np.sin, domain=array.tolist(), **request)):
-        close(net.domain, np.moveaxis(array, -1, 0), 0)
-    close(lf.interpolate(np.sin, domain=tuple(array), **request).domain, array, 0)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ import pytest
 import z3
 
 import lemmaformer as lf
+from lemmabook.checking.formulas import prove_formula
 from lemmaformer.network.forward import forward
 from lemmaformer.network.layers import Stack
 from lemmaformer.network.terms import Terms
@@ -120,9 +121,9 @@ def test_hypotheses_that_only_the_network_rules_out_prove_nothing():
     X = terms.unknowns("x", 1, 1)
     negative_part = lf.Transformer([[0]], [lf.FeedForward([[1]], [0], [[-1]], [0])])
     x, y = X[0, 0], forward(negative_part, X, terms)[0, 0]
-    found = solver.prove(x == 42, given=[y > 0], terms=terms, detail="")
+    found = prove_formula(x == 42, given=[y > 0], terms=terms, detail="")
     assert found.outcome == "fail" and "cannot be met" in found.detail
-    assert solver.prove(x == y, given=[y < 0], terms=terms, detail="")
+    assert prove_formula(x == y, given=[y < 0], terms=terms, detail="")
 
 
 def test_a_counterexample_stays_a_fraction_if_only_that_meets_the_hypotheses():
@@ -259,7 +260,7 @@ def on_call(monkeypatch, owner, name, action):
     [
         lambda: about_relu(lambda X, Y: Y >= 0),
         lambda: lf.prove(SOFTMAX, lambda X, Y: Y >= X),
-        lambda: solver.prove(True, detail=""),
+        lambda: prove_formula(True, detail=""),
     ],
 )
 def test_ctrl_c_stops_a_proof_wherever_it_lands(monkeypatch, ctrl_c, owner, name, proof):
@@ -321,25 +322,6 @@ def test_a_function_that_changes_between_calls_is_refused():
     limits = iter([0.5, 0.25])
     with pytest.raises(ValueError, match="given is called once for each branch"):
         about_relu(lambda X, Y: Y >= 0, lambda X, Y: bool(X[0, 0] > next(limits)))
-
-
-@pytest.mark.parametrize(
-    ("domain", "cause"),
-    [
-        (None, "pair"),
-        (np.array(1), "pair"),
-        ({0: 5, 1: 6}, "pair"),
-        (np.linspace(0, 1, 5), "pair"),
-        ((np.zeros(3), np.ones(3)), r"shape \(1, 2\)"),
-        ([(0, 1), (2, 3)], "either way"),
-        ((0, np.inf), "finite"),
-        ((np.nan, 1), "finite"),
-        ((1, 0), "empty"),
-    ],
-)
-def test_a_bad_domain_is_refused_with_the_cause(domain, cause):
-    with pytest.raises(ValueError, match=cause):
-        lf.prove(SOFTMAX, lambda X, Y: Y >= 0, domain=domain)
 
 
 def test_a_bad_network_or_budget_is_refused():

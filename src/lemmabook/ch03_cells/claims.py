@@ -18,6 +18,7 @@ from lemmabook.ch03_cells.cells import (
     step_function,
 )
 from lemmabook.ch03_cells.measured_error import measure_error
+from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.approximation.error_bound import (
@@ -28,7 +29,6 @@ from lemmaformer.approximation.error_bound import (
 from lemmaformer.approximation.grid import Grid
 from lemmaformer.network.numbers import Array, Scalar
 from lemmaformer.proving.findings import Finding, decide
-from lemmaformer.proving.solver import prove
 
 TABLE = Claim(
     id="H-4.6",
@@ -159,7 +159,9 @@ def each_axis_adds_at_most_eta(share: Fraction = Fraction(1)) -> Finding:
     start = bounded(with_one_more_axis(line, 0), 1)
     step = z3.Implies(bounded(volume, k), bounded(with_one_more_axis(line, volume), k + 1))
     detail = "the volume is between η and kη for one axis, and stays so with each further one"
-    return prove(z3.And(start, step), given=[k >= 1, M >= 1, eta > 0, eta < 1], detail=detail)
+    return prove_formula(
+        z3.And(start, step), given=[k >= 1, M >= 1, eta > 0, eta < 1], detail=detail
+    )
 
 
 @TABLE.check(

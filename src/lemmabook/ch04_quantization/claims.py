@@ -9,6 +9,7 @@ import z3
 
 import lemmaformer as lf
 from lemmabook.checking.corruption import CORRUPTED, nudged
+from lemmabook.checking.formulas import all_equal, prove_formula
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.approximation.grid import Grid
@@ -18,7 +19,6 @@ from lemmaformer.network.forward import run
 from lemmaformer.network.numbers import RATIONALS, Array
 from lemmaformer.network.terms import Terms
 from lemmaformer.proving.findings import Finding, decide
-from lemmaformer.proving.solver import all_equal, prove
 
 QUANTIZER = Claim(
     id="H-4.7",
@@ -58,7 +58,7 @@ def ramp_has_three_pieces(nudge: Fraction = Fraction(0)) -> Finding:
     stays = z3.Implies(z3.And(t >= 0, t < h), z3.And(a <= output, output <= x, output < a + h))
     goal = z3.And(output == wanted, stays)
     detail = "one layer has the three pieces, for all x, a, δ > 0 and δ* > 0"
-    return prove(goal, given=[delta > 0, gap > 0], terms=terms, detail=detail)
+    return prove_formula(goal, given=[delta > 0, gap > 0], terms=terms, detail=detail)
 
 
 @QUANTIZER.check(
@@ -103,7 +103,7 @@ def one_layer_equals_many(
     deep = run(nudged(quantizer(grid, RATIONALS), by=nudge), token, terms)
     wide = run(one_layer_quantizer(grid, RATIONALS), token, terms)
     detail = "the stack of layers and the single layer agree on every real token"
-    return prove(all_equal(deep, wide), terms=terms, detail=detail)
+    return prove_formula(all_equal(deep, wide), terms=terms, detail=detail)
 
 
 @ONE_LAYER.check(
@@ -122,4 +122,4 @@ def separate_ramps_add(
     pair = ramp_layers(starts, grid.delta, grid.gap, [1], RATIONALS)
     x = terms.unknowns("x", 1, 1)
     same = run(pair, x, terms).item() == run(merge(pair, 2)[0], x, terms).item()
-    return prove(same, terms=terms, detail=f"two ramps {spacing}·h apart may share a layer")
+    return prove_formula(same, terms=terms, detail=f"two ramps {spacing}·h apart may share a layer")

@@ -8,6 +8,7 @@ import numpy as np
 import z3
 
 from lemmabook.ch05_projection.scores import exact_scores
+from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.approximation.context import rank_one_head, separating_scale, vocabulary
@@ -20,7 +21,6 @@ from lemmaformer.approximation.projection import (
 )
 from lemmaformer.network.numbers import RATIONALS
 from lemmaformer.proving.findings import Finding, decide
-from lemmaformer.proving.solver import prove
 
 PROJECTION = Claim(
     id="H-B.5",
@@ -54,7 +54,7 @@ def bad_directions_leave_room(factor: int = 1) -> Finding:
     chance_squared = pairs**2 * share_squared * 2 * d / pi
     goal = z3.And(share_squared * d < 1, chance_squared < 4 / pi**2, chance_squared < 1)
     detail = "for all n ≥ 2 and d ≥ 1, the pairs' chances of failure add up to less than 2/π"
-    return prove(goal, given=[n >= 2, d >= 1, pi >= float(PI_FROM_BELOW)], detail=detail)
+    return prove_formula(goal, given=[n >= 2, d >= 1, pi >= float(PI_FROM_BELOW)], detail=detail)
 
 
 @PROJECTION.check(
@@ -84,7 +84,7 @@ def the_scale_pays_for_two_shadows(divisor: int = 1) -> Finding:
     goal = scale * promised_share_squared(n + 1, d, pi) * r_min * beta >= spacing
     given = [n >= 1, d >= 1, pi > 3, pi < 4, spacing > 0, beta > 0, r_min > 0]
     detail = "for all n, d, β, r_min and Δ, the scale lifts the promised shares to a gap of Δ"
-    return prove(goal, given=given, detail=detail)
+    return prove_formula(goal, given=given, detail=detail)
 
 
 @SCORES.check(

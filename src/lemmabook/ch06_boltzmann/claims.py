@@ -19,11 +19,11 @@ from lemmabook.ch06_boltzmann.means import (
     printed_gap_bound,
     printed_spacing,
 )
+from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.network.balls import Balls, all_at_most
 from lemmaformer.proving.findings import Finding, decide
-from lemmaformer.proving.solver import prove
 
 BOLTZMANN = Claim(
     id="H-B.7",
@@ -159,7 +159,7 @@ def the_constants_add_up(ratio: Fraction = Fraction(1, 20)) -> Finding:
     given = [q > 0, q <= limit, delta >= 3, s >= delta, u <= s, u >= s - delta * weighted]
     goal = z3.And(u >= 1, (1 - q) * (u - tail) >= lower * s, u + tail <= upper * s)
     detail = f"the constants 3/4 and 9/8 follow for all q ≤ {ratio} and s ≥ Δ ≥ 3"
-    return prove(goal, given=given, detail=detail)
+    return prove_formula(goal, given=given, detail=detail)
 
 
 @BOLTZMANN.witness("exact", mutations={"different sets": {"other": (5, -5)}}, scope="instance")

@@ -11,6 +11,7 @@ from lemmabook.ch08_value_map import labelling
 from lemmabook.ch08_value_map.rational_ids import rational_encoder, running_encoder
 from lemmabook.ch08_value_map.table_search import scrambled_table
 from lemmabook.checking.corruption import CORRUPTED, nudged
+from lemmabook.checking.formulas import all_equal, prove_formula
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.approximation.assembly import deep_network
@@ -21,7 +22,6 @@ from lemmaformer.network.numbers import RATIONALS, Array
 from lemmaformer.network.sequence import Layers
 from lemmaformer.network.terms import Terms
 from lemmaformer.proving.findings import Finding, decide, worst
-from lemmaformer.proving.solver import all_equal, prove
 
 BETWEEN_IDS = Claim(
     id="H-B.8",
@@ -71,7 +71,7 @@ def any_column_moves_at_most_once(nudge: Fraction = Fraction(0)) -> Finding:
         goals.append(z3.Implies(t <= s / 2, parked == x + _share(t, s) * (y - 1 - z)))
     goals.append(z3.Implies(z3.And([z3.Abs(x - z) >= s / 2 for z in ids]), parked == x))
     detail = "in the running example, every real column obeys the three cases and ends within K"
-    return prove(z3.And(goals), terms=terms, detail=detail)
+    return prove_formula(z3.And(goals), terms=terms, detail=detail)
 
 
 @BETWEEN_IDS.check(
@@ -104,7 +104,7 @@ def no_move_reaches_a_later_layer(
             goal = z3.And(goal, z3.Implies(t < s / 2, z3.And(w @ x < start, w @ y < start)))
         goals.append(goal)
     detail = "each layer makes the stated share of its move, and stays below all later windows"
-    return worst([prove(goal, detail=detail) for goal in goals])
+    return worst([prove_formula(goal, detail=detail) for goal in goals])
 
 
 @BETWEEN_IDS.witness(

@@ -2,16 +2,16 @@
 
 from lemmabook.ch02_holder.targets import Target
 from lemmaformer.approximation.assembly import (
-    Assembled,
     boltzmann_encoder,
     deep_network,
     radix_encoder,
 )
 from lemmaformer.approximation.grid import Grid
 from lemmaformer.approximation.planning import plan
+from lemmaformer.models.transformer import Transformer
 
 
-class PaperNetwork(Assembled):
+class PaperNetwork(Transformer):
     """For an f with K = 1, on L tokens of one entry each. Every cell has a gap after it."""
 
     def __init__(
@@ -21,4 +21,4 @@ class PaperNetwork(Assembled):
         self.grid, self.error_bound = Grid(1, L, M, planned.eta), planned.error_bound
         encoder = boltzmann_encoder(self.grid) if boltzmann else radix_encoder(self.grid)
         net = deep_network(encoder, f(self.grid.points()), K=1)
-        super().__init__(net.positional, net.layers)
+        super().__init__(net.positional, net.layers, net.stages)

@@ -20,10 +20,11 @@ from lemmabook.checking.corruption import CORRUPTED, nudged
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.approximation.approximate import approximate
-from lemmaformer.approximation.assembly import Assembled, deep_network
+from lemmaformer.approximation.assembly import deep_network
 from lemmaformer.approximation.error_bound import gap_share_allowed, squared_error_bound
 from lemmaformer.approximation.grid import Grid
 from lemmaformer.approximation.planning import plan
+from lemmaformer.models.transformer import Transformer
 from lemmaformer.network.balls import Balls, all_at_most
 from lemmaformer.network.forward import forward
 from lemmaformer.network.layers import Attention
@@ -130,7 +131,7 @@ def error_is_certified_below_eps(
     grid = Grid(d, L, planned.M, eta or planned.eta)
     table = reversal(grid.points(RATIONALS))
     built = deep_network(rational_encoder(grid), table, 1)
-    net = Assembled(built.positional, nudged(built.layers, by=nudge))
+    net = Transformer(built.positional, nudged(built.layers, by=nudge), built.stages)
     if not (found := prove_table_by_stages(net, grid, table, 1, "")):
         return found
     square = squared_error_ceiling(grid, table)

@@ -12,18 +12,19 @@ from lemmabook.ch08_value_map.stage_proofs import prove_table_by_stages, up_to
 from lemmabook.ch08_value_map.table_search import scrambled_table
 from lemmabook.ch09_approximation.reversal import THIN_GAPS, meets_the_error_bound, reversal
 from lemmabook.checking.corruption import CORRUPTED, nudged
+from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.approximation import radix
 from lemmaformer.approximation.approximate import approximate
-from lemmaformer.approximation.assembly import Assembled, deep_network, radix_encoder
+from lemmaformer.approximation.assembly import deep_network, radix_encoder
 from lemmaformer.approximation.grid import Grid
 from lemmaformer.approximation.quantization import quantizer
+from lemmaformer.models.transformer import Transformer
 from lemmaformer.network.forward import attend, forward, run
 from lemmaformer.network.numbers import RATIONALS, Array
 from lemmaformer.network.terms import Terms
 from lemmaformer.proving.findings import Finding, decide, worst
-from lemmaformer.proving.solver import prove
 
 RADIX = Claim(
     id="book-radix",
@@ -42,7 +43,7 @@ GRID_SIZES = Sizes("d <= 4 and L * M**(d * L) <= 400 and d * L * M <= 60", neede
 def radix_sums(grid: Grid, base: int | None = None) -> Array:
     """p = 1ᵀid for each cell's top corner, through the real layers in fractions: (M^d0, L)."""
     squeeze, head = radix.squeeze_layers(grid, RATIONALS, base), radix.summing_head(grid, RATIONALS)
-    net = Assembled(grid.positional(RATIONALS), [*quantizer(grid, RATIONALS), squeeze, head])
+    net = Transformer(grid.positional(RATIONALS), [*quantizer(grid, RATIONALS), squeeze, head])
     return forward(net, grid.points(RATIONALS) + grid.delta, RATIONALS).sum(axis=1)
 
 
@@ -71,7 +72,7 @@ def squeeze_rescales_each_entry(
             goals.append(z3.Implies(z3.And(t >= 0, t <= last_corner), rescaled))
             goals.append(z3.Implies(z3.And(t >= 0, t <= 1), z3.And(after >= j, after <= j + 1)))
     detail = "for all b ≥ M, j + t stays in [j, j + 1], and goes to j + Mt·b^−n if t ≤ 1 − h"
-    return prove(z3.And(goals), given=[b >= M], terms=terms, detail=detail)
+    return prove_formula(z3.And(goals), given=[b >= M], terms=terms, detail=detail)
 
 
 @RADIX.check(
@@ -102,7 +103,7 @@ def first_differing_digit_decides(shortfall: int = 0, *, d: int = 2, L: int = 2)
         first = [*(earlier == 0 for earlier in steps[:n]), step >= 1]
         cases.append((first, z3.And([gap >= s for gap in p - q])))
     detail = "for all M ≥ 2, ids are b^−d₀ apart"
-    return worst([prove(goal, given=given + case, detail=detail) for case, goal in cases])
+    return worst([prove_formula(goal, given=given + case, detail=detail) for case, goal in cases])
 
 
 @RADIX.check(
@@ -131,7 +132,7 @@ def radix_network_equals_its_table(
     grid = Grid(d, L, M)
     table = scrambled_table(grid)
     net = deep_network(radix_encoder(grid, RATIONALS), table, 1)
-    net = Assembled(net.positional, nudged(net.layers, by=nudge, layer=d * L * M))
+    net = Transformer(net.positional, nudged(net.layers, by=nudge, layer=d * L * M), net.stages)
     detail = "every real input of a cell gets its value, and all others stay within K"
     return prove_table_by_stages(net, grid, table, 1, detail)
 
@@ -161,7 +162,7 @@ def radix_network_meets_the_error_bound(
     grid, N = Grid(d, L, M, THIN_GAPS), L * M ** (d * L)
     table = built_for(grid.points(RATIONALS))
     net = deep_network(radix_encoder(grid, RATIONALS), table, 1)
-    net = Assembled(net.positional, nudged(net.layers, by=nudge, layer=-1))
+    net = Transformer(net.positional, nudged(net.layers, by=nudge, layer=-1), net.stages)
 
     ids = up_to("attend", net).exact(grid.points(RATIONALS))
     p = ids.sum(axis=1)

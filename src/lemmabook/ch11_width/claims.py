@@ -18,20 +18,26 @@ from lemmabook.ch11_width.equivalence import prove_same_function
 from lemmabook.ch11_width.normalization import layer_norm, reading
 from lemmabook.ch11_width.widening import depth_at_width, network_of_width, packed
 from lemmabook.checking.corruption import CORRUPTED, nudged
+from lemmabook.checking.formulas import all_equal, prove_formula
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.sizes import Sizes
-from lemmaformer.approximation.assembly import Assembled, deep_network, radix_encoder, wide_network
+from lemmaformer.approximation.assembly import (
+    deep_network,
+    radix_encoder,
+    three_modules,
+    wide_network,
+)
 from lemmaformer.approximation.grid import RUNNING_EXAMPLE, Grid
 from lemmaformer.approximation.ridges import merge
 from lemmaformer.approximation.value_map import Anchors, columns, trapezoid_layers
 from lemmaformer.approximation.wide import interpolation_layer
+from lemmaformer.models.transformer import Transformer
 from lemmaformer.network.forward import run
 from lemmaformer.network.layers import FeedForward
 from lemmaformer.network.numbers import RATIONALS
 from lemmaformer.network.sequence import Layers
 from lemmaformer.network.terms import Terms
 from lemmaformer.proving.findings import Finding, decide, worst
-from lemmaformer.proving.solver import all_equal, prove
 
 TRADE = Claim(
     id="H-4.3",
@@ -82,7 +88,7 @@ def two_trapezoids_may_share_a_layer(
 
     given = [s > 0, q >= p + terms.scalar(spacing) * s, *([moves[0, 0] <= 0] if lowers else [])]
     detail = "in sequence and side by side agree, for all tokens, windows and moves"
-    return prove(same, given=given, terms=terms, detail=detail)
+    return prove_formula(same, given=given, terms=terms, detail=detail)
 
 
 @TRADE.check(
@@ -101,8 +107,8 @@ def merged_layers_agree_everywhere(
     encoder, table = radix_encoder(grid, RATIONALS), scrambled_table(grid)
     net = network_of_width(encoder, table, 1, W)
     if across:  # treat the quantizer and the squeeze as one module
-        rest = net.layers[net.stages["attend"].start :]
-        net = Assembled(net.positional, [*packed(encoder.stacks, W), *rest])
+        value_map = net.layers[net.stages["map values"].start :]
+        net = three_modules(net.positional, packed(encoder.stacks, W), encoder.head, value_map)
     return prove_same_function(net, deep_network(encoder, table, 1))
 
 
@@ -151,7 +157,9 @@ def one_layer_interpolates(nudge: Fraction = Fraction(0)) -> Finding:
         on_the_chord = output * (b - a) == left * (b - t) + right * (t - a)
         goals.append(z3.Implies(z3.And(a <= t, t <= b), on_the_chord))
     detail = "the layer joins the values by straight lines and is flat beyond the ends"
-    return prove(z3.And(goals), given=[a < b for a, b in pairwise(p)], terms=terms, detail=detail)
+    return prove_formula(
+        z3.And(goals), given=[a < b for a, b in pairwise(p)], terms=terms, detail=detail
+    )
 
 
 @TRADE.check("symbolic", CORRUPTED, scope="steps", on_weights=True, sizes=GRID_SIZES)
@@ -162,7 +170,7 @@ def two_blocks_equal_the_table(
     grid = Grid(d, L, M)
     table = scrambled_table(grid)
     net = wide_network(radix_encoder(grid, RATIONALS), table)
-    net = Assembled(net.positional, nudged(net.layers, by=nudge))
+    net = Transformer(net.positional, nudged(net.layers, by=nudge), net.stages)
     detail = f"{net.blocks} blocks give each cell its value, and stay within K"
     return prove_table_by_stages(net, grid, table, 1, detail)
 
@@ -174,7 +182,7 @@ def two_blocks_on_larger_grids(nudge: Fraction = Fraction(0)) -> Finding:
     for grid in (*GRIDS, Grid(3, 1, 2), Grid(1, 1, 5)):
         table, (d, L, M) = scrambled_table(grid), (grid.d, grid.L, grid.M)
         net = wide_network(radix_encoder(grid, RATIONALS), table)
-        net = Assembled(net.positional, nudged(net.layers, by=nudge))
+        net = Transformer(net.positional, nudged(net.layers, by=nudge), net.stages)
         size = 2, max(len(columns(table)) + 2 * d, 2 * d * L * M)
         right.append((net.blocks, net.width) == size and not wrong_columns(net, grid, table))
     return decide(all(right), f"{sum(right)} of {len(right)} grids are exact, at the stated size")
@@ -203,7 +211,9 @@ def both_networks_meet_the_error_bound(
     grid, N = Grid(d, L, M, THIN_GAPS), L * M ** (d * L)
     encoder, table = radix_encoder(grid, RATIONALS), built_for(grid.points(RATIONALS))
     merged, two = network_of_width(encoder, table, 1, W), wide_network(encoder, table)
-    merged = Assembled(merged.positional, nudged(merged.layers, by=nudge, layer=-2))
+    merged = Transformer(
+        merged.positional, nudged(merged.layers, by=nudge, layer=-2), merged.stages
+    )
 
     neurons = [len(layer.b1) for layer in two.layers if isinstance(layer, FeedForward)]
     as_stated = [
@@ -261,4 +271,6 @@ def no_weights_absorb_layer_norm(normalized: bool = True) -> Finding:
         for token in (x, x + terms.scalar(Fraction(1, 4)))
     )
     detail = "behind LayerNorm, no weights send (1, 5/4) and (5/4, 3/2) to one point"
-    return prove(z3.Not(all_equal(first, second)), given=[epsilon >= 0], terms=terms, detail=detail)
+    return prove_formula(
+        z3.Not(all_equal(first, second)), given=[epsilon >= 0], terms=terms, detail=detail
+    )

@@ -18,6 +18,7 @@ from lemmabook.ch13_lower_bound.spikes import (
     spiked_block,
     squared_error,
 )
+from lemmabook.checking.formulas import all_equal, prove_formula
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.signs import sign_patterns
 from lemmabook.checking.sizes import Sizes
@@ -25,7 +26,6 @@ from lemmaformer.approximation.approximate import approximate
 from lemmaformer.network.numbers import RATIONALS, Array, Numbers
 from lemmaformer.network.terms import Terms
 from lemmaformer.proving.findings import Finding, decide
-from lemmaformer.proving.solver import all_equal, prove
 
 LOWER = Claim(
     id="H-5.3",
@@ -75,7 +75,9 @@ def bumps_are_in_the_class(stretch: Fraction = Fraction(1), *, d0: int = 2, M: i
     change = sum(z3.If(s, a - b, b - a) for s, (a, b) in zip(signs, singles, strict=True))
     given = [z3.And(-r <= step, step <= r) for step in x[0] - x[1]]
     detail = "for all signs and points, f changes by at most min(r, 1/M)"
-    return prove(z3.And(change <= r, M * change <= 1), given=given, terms=terms, detail=detail)
+    return prove_formula(
+        z3.And(change <= r, M * change <= 1), given=given, terms=terms, detail=detail
+    )
 
 
 @LOWER.check(
@@ -104,7 +106,7 @@ def bumps_have_the_stated_norm(
     reach = [2 * M * z3.Abs(entry) for entry in u]
     on_shell = [rho <= 1, *(r <= rho for r in reach), z3.Or([r == rho for r in reach])]
     goal = all_equal(f(terms.array(middles) + u, terms), terms.array(peaks) * (1 - rho))
-    if not (shape := prove(goal, given=on_shell, detail="each bump is a pyramid")):
+    if not (shape := prove_formula(goal, given=on_shell, detail="each bump is a pyramid")):
         return shape
 
     r = sympy.Symbol("r")

@@ -19,9 +19,9 @@ from lemmabook.ch14_three_errors.three_errors import (
     repeated_errors,
     strips_variance,
 )
+from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmaformer.proving.findings import Finding, decide
-from lemmaformer.proving.solver import prove
 
 DECOMPOSITION = Claim(
     id="H-D.1",
@@ -85,7 +85,9 @@ def constants_obey_the_bound(with_density: bool = True) -> Finding:
     rho = 1 / (2 * w) if with_density else z3.RealVal(1)
     errors = errors_of_the_mean(strips_variance(w), n, rho * z3.RealVal(LIPSCHITZ_VARIANCE))
     detail = "constants obey the bound, for every width of strip and every sample size"
-    return prove(errors.excess <= errors.bound, given=[w > 0, 2 * w <= 1, n >= 1], detail=detail)
+    return prove_formula(
+        errors.excess <= errors.bound, given=[w > 0, 2 * w <= 1, n >= 1], detail=detail
+    )
 
 
 @DECOMPOSITION.check(

@@ -10,9 +10,9 @@ from lemmabook.ch17_rademacher.uniform_deviation import (
     table_complexity,
     worst_table_gap,
 )
+from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim
 from lemmaformer.proving.findings import Finding, decide
-from lemmaformer.proving.solver import prove
 
 GENERALIZATION = Claim(
     id="R-generalization",
@@ -45,7 +45,7 @@ def one_sign_contracts(share: Fraction = Fraction(1)) -> Finding:
         return z3.Sum([z3.If(x >= y, x, y) for x, y in pairs])
 
     slope = z3.RealVal(share) * lipschitz
-    return prove(
+    return prove_formula(
         twice_mean_best(phi_u, phi_v) <= twice_mean_best(slope * u, slope * v),
         given=[lipschitz >= 0, z3.Abs(phi_u - phi_v) <= lipschitz * z3.Abs(u - v)],
         detail="replacing a λ-Lipschitz φ(u) by λu, in one term, cannot lower the mean best score",
@@ -97,7 +97,7 @@ def bound_rarely_fails(factor: int = 2, confidence: int = 3) -> Finding:
 def printed_term_is_larger(printed: int = 8) -> Finding:
     """The book's confidence term is at most the printed one, for every n and δ."""
     ours, theirs, budget = z3.Reals("ours theirs budget")  # budget is ln(2/δ)/n
-    return prove(
+    return prove_formula(
         ours <= theirs,
         given=[theirs >= 0, 2 * ours**2 == 9 * budget, theirs**2 == printed * budget],
         detail=f"3·√(t/2) ≤ √({printed}t) for every t = ln(2/δ)/n",

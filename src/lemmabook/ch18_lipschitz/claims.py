@@ -20,10 +20,10 @@ from lemmabook.ch18_lipschitz.layernorm import (
     layernorm_lipschitz,
     layernorm_slope,
 )
+from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.proving.findings import Finding, decide, worst
-from lemmaformer.proving.solver import prove
 
 ATTENTION = Claim(
     id="R-attention-lipschitz",
@@ -73,7 +73,7 @@ def softmax_is_half_lipschitz(constant: Fraction = Fraction(1, 2)) -> Finding:
         p = z3.RealVector("p", L)
         row = [p[0] - p[0] * p[0], *(-p[0] * other for other in p[1:])]
         findings.append(
-            prove(
+            prove_formula(
                 z3.Sum([z3.Abs(entry) for entry in row]) <= z3.RealVal(constant),
                 given=[z3.Sum(p) == 1, *(weight >= 0 for weight in p)],
                 detail=f"the Jacobian's absolute row sums are at most {constant}, for L = 2, 3, 4",
@@ -88,7 +88,7 @@ def three_changes_combine(divisor: int = 2) -> Finding:
     root_L, c, dQ, dK, dV = z3.Reals("root_L c dQ dK dV")  # c is B²/√m
     change = root_L * dV + c * (dQ + dK) / 2
     squared_constant = root_L**2 + c**2 / divisor
-    return prove(
+    return prove_formula(
         z3.And(
             change**2 <= squared_constant * (dQ**2 + dK**2 + dV**2),
             squared_constant <= (root_L + 2 * c) ** 2,
@@ -122,7 +122,7 @@ def two_tokens_obey_the_constant(norm: int = 1) -> Finding:
         return decide(False, "the Jacobian's Frobenius norm is not the expected one")
 
     queries, gaps, w = (z3.RealVector(name, 2) for name in ("query", "gap", "w"))
-    return prove(
+    return prove_formula(
         squared_norm(queries, gaps[0], gaps[1], w) <= z3.Q(5, 2),  # L + B⁴/(2m)
         given=[
             z3.Sum(queries) <= norm**2,
@@ -178,7 +178,7 @@ def layernorm_gram_matrix(
     variance, eps = z3.Reals("variance eps")
     s2, share_squared = variance + z3.RealVal(kept) * eps, z3.RealVal(share**2)
     constant = "1/√ε_LN" if share == 1 else f"{float(share):g}/√ε_LN"
-    return prove(
+    return prove_formula(
         z3.And(1 / s2 <= share_squared / eps, d * variance / s2 <= d),
         given=[variance >= 0, eps > 0],
         detail=f"at every token the slope is at most {constant}, and the length at most √d",

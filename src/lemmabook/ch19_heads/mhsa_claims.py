@@ -15,12 +15,13 @@ from lemmabook.ch19_heads import head_complexity as heads
 from lemmabook.ch19_heads.exact_block import enclosed, exact_block, exceeds
 from lemmabook.ch19_heads.one_token import heads_facing, score
 from lemmabook.ch19_heads.pre_ln_block import PreLNBlock
+from lemmabook.checking.formulas import all_equal, prove_formula
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.signs import sign_patterns
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.network.terms import Terms
 from lemmaformer.proving.findings import Finding, decide, worst
-from lemmaformer.proving.solver import all_equal, prove, search
+from lemmaformer.proving.solver import search
 
 MHSA = Claim(
     id="R-mhsa",
@@ -72,7 +73,7 @@ def all_heads_on_one_token(power: int = 1) -> Finding:
         y = entries(block.attention(exact_tensor(np.eye(d, 1), terms))).ravel()
         given = [(W * W).sum() <= 1 for W in (WO, *WQ, *WK, *WV)]
         detail = "over all weights, ℜ₁ = √H and ℜ₂ = √(Hd) on one token, for Hd ≤ 2"
-        findings.append(prove(y @ y <= H**power, given=given, terms=terms, detail=detail))
+        findings.append(prove_formula(y @ y <= H**power, given=given, terms=terms, detail=detail))
         for signs in sign_patterns(d):
             facing = all_equal(y, terms.array(signs) * length)
             answer, _ = search([*given, facing, length > 0, y @ y == H**power], terms)

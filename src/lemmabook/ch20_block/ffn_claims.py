@@ -13,12 +13,12 @@ from lemmabook.ch19_heads.pre_ln_block import PreLNBlock
 from lemmabook.ch20_block.block_bounds import ffn_bound
 from lemmabook.ch20_block.block_complexity import estimate_ffn, unit_tokens
 from lemmabook.ch20_block.printed_stack import printed_ffn_bound
+from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.signs import all_signs, sign_patterns
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.network.terms import Terms
 from lemmaformer.proving.findings import Finding, decide, worst
-from lemmaformer.proving.solver import prove
 
 FEED_FORWARD = Claim(
     id="R-ffn",
@@ -58,7 +58,7 @@ def all_small_layers_obey_ffn_bound(norm: int = 1) -> Finding:
         second = [terms.array(signs) @ outputs.ravel() for signs in sign_patterns(n * d)]
         goals = [2 * n >= T @ T for T in first] + [2 * d * n >= T * T for T in second]  # ‖S‖² = n
         findings.append(
-            prove(
+            prove_formula(
                 z3.And(goals),
                 given=[(W1 * W1).sum() <= norm**2, (W2 * W2).sum() <= 1],
                 terms=terms,

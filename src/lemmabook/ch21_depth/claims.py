@@ -23,11 +23,11 @@ from lemmabook.ch21_depth.doubling_stack import (
     printed_terms,
     run_stack,
 )
+from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.network.terms import Terms
 from lemmaformer.proving.findings import Finding, decide
-from lemmaformer.proving.solver import prove
 
 DEEP = Claim(
     id="R-deep",
@@ -87,7 +87,7 @@ def a_block_is_stable_and_expands(B_2: float = 2.0) -> Finding:
     ]
     inverse_root = [scale > 0, scale * scale * (u * u + 1) == 1]  # so that g(u) = u + scale·u
     detail = "on all real tokens the block computes g; |g(u) − u| < 1; g(u) ≥ 1.7u on [0, 1]"
-    return prove(z3.And(goals), given=inverse_root, terms=terms, detail=detail)
+    return prove_formula(z3.And(goals), given=inverse_root, terms=terms, detail=detail)
 
 
 @DEEP.check(

@@ -19,12 +19,12 @@ from lemmabook.ch22_bound.weight_sensitivity import (
     sharp_block,
     weight_slope,
 )
+from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.auditing.covering_bound import PreLNShape, log_block_constants, log_sensitivity
 from lemmaformer.auditing.plain_network import Affine, PlainNetwork, Readout, token_norm
 from lemmaformer.proving.findings import Finding, decide
-from lemmaformer.proving.solver import prove
 
 BOUND = Claim(
     id="book-bound",
@@ -57,7 +57,7 @@ def two_weights_move_no_faster(constant: Fraction = Fraction(1)) -> Finding:
     if not sympy.simplify(J - first * second * sympy.Matrix([[1, -1], [-1, 1]])).is_zero_matrix:
         return decide(False, "the Jacobian of softmax is not the expected one")
     p, q, u, v = z3.Reals("p q u v")  # the two weights, and the velocities of their scores
-    return prove(
+    return prove_formula(
         (2 * p * q * (u - v)) ** 2 <= z3.RealVal(constant**2) * (p * u**2 + q * v**2),
         given=[p > 0, q > 0, p + q == 1],
         detail="on two tokens, the speed never exceeds its bound",

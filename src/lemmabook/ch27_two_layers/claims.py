@@ -15,13 +15,13 @@ from lemmabook.ch27_two_layers.two_layers import (
     scales,
     spelt,
 )
+from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.network.balls import Balls, all_at_most
 from lemmaformer.network.forward import forward
 from lemmaformer.network.numbers import Array
 from lemmaformer.proving.findings import Finding, decide
-from lemmaformer.proving.solver import prove
 
 TWO_LAYERS = Claim(
     id="book-two-layers",
@@ -102,7 +102,7 @@ def little_weight_is_lost(rivals: int = 4) -> Finding:
     given = [w > 0 for w in weights] + [w <= q * best for w in others]
     goal = sum(others) <= rivals * q * sum(weights)
     detail = f"four rivals get at most {rivals}·exp(−λΔ) of the weight"
-    return prove(goal, given=given, detail=detail)
+    return prove_formula(goal, given=given, detail=detail)
 
 
 @TWO_LAYERS.check(

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from lemmaformer.network.inputs import warn
 from lemmaformer.network.numbers import Array
+from lemmaformer.support.inputs import warn
 
 FLOAT64_TOLERANCE, OTHER_TOLERANCE = 1e-6, 1e-3
 MOST_PROBES, FEWEST_PROBES, PRODUCTS = 256, 8, 2**29  # a costly network gets fewer probes

@@ -4,29 +4,21 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
-from lemmaformer.network.embedding import (
-    Network,
-    VectorTransformer,
-    output_of,
-    tokens_of,
-    unwrapped,
-)
-from lemmaformer.network.inputs import real_array, require_columns
-from lemmaformer.network.layers import Attention, FeedForward
-from lemmaformer.network.numbers import FLOATS, Array
-from lemmaformer.network.progress import with_progress
-from lemmaformer.network.torch_rounding import (
+from lemmaformer.export.rounding import (
     RoundingChecked,
     is_recording,
     is_transformed,
     warn_if_float64_differs,
 )
-from lemmaformer.network.transformer import Transformer
+from lemmaformer.network.forward import Weights
+from lemmaformer.network.layers import Attention, FeedForward
+from lemmaformer.network.numbers import FLOATS, Array
+from lemmaformer.support.inputs import real_array, require_columns
+from lemmaformer.support.progress import with_progress
 
 MAX_LAYERS = 200_000  # PyTorch takes some 10 kB for each
 HIDDEN_AT_ONCE = 2**22  # bounds the memory that a wide layer, or attention's scores, take
@@ -114,9 +106,8 @@ class TorchAttention(nn.Module):
 class TorchTransformer(RoundingChecked):
     """Eq. 3, from (..., d, L) to (..., d, L)."""
 
-    def __init__(self, net: Transformer) -> None:
+    def __init__(self, net: Weights) -> None:
         super().__init__()
-        net._before_rounding_weights()
         if len(net.layers) > MAX_LAYERS:
             raise ValueError(
                 f"{len(net.layers):,} layers are more than the {MAX_LAYERS:,} that to_torch "
@@ -149,12 +140,14 @@ class TorchVectorTransformer(RoundingChecked):
 
     columns: tuple[str, ...] | None = None  # of the data frame that it was fitted to
 
-    def __init__(self, net: VectorTransformer) -> None:
+    def __init__(
+        self, E_in: Array, inner: Weights, E_out: Array, columns: tuple[str, ...] | None
+    ) -> None:
         super().__init__()
-        self.columns = net.columns
-        self.embed, self.unembed = linear(net.E_in), linear(net.E_out)
-        self.split = nn.Unflatten(-1, net.transformer.positional.shape[::-1])
-        self.transformer = TorchTransformer(net.transformer)
+        self.columns = columns
+        self.embed, self.unembed = linear(E_in), linear(E_out)
+        self.split = nn.Unflatten(-1, inner.positional.shape[::-1])
+        self.transformer = TorchTransformer(inner)
         self.transformer._is_inner = True
 
     def forward(self, x: Tensor) -> Tensor:
@@ -174,18 +167,16 @@ class TorchVectorTransformer(RoundingChecked):
         return (self.embed.in_features,)
 
 
-def cast(module: RoundingChecked, dtype: Any, net: Any, input_shape: tuple[int, ...]) -> nn.Module:
+def cast(
+    module: RoundingChecked,
+    dtype: Any,
+    reference: Callable[[Array], Array],
+    input_shape: tuple[int, ...],
+) -> nn.Module:
     """Convert to `dtype`, and warn if the module and `net` differ on random inputs in the cube."""
     dtype = torch.float64 if dtype is None else dtype
     if not (isinstance(dtype, torch.dtype) and dtype.is_floating_point):
         raise ValueError(f"dtype must be a floating torch.dtype, not {dtype!r}")
     if dtype == torch.float64:
-        warn_if_float64_differs(module, input_shape, partial(_from_weights, net))
+        warn_if_float64_differs(module, input_shape, reference)
     return module.to(dtype)
-
-
-def _from_weights(net: Network, X: Array) -> Array:
-    """net(X), without what a subclass has to say about inputs that the caller never chose."""
-    inner = unwrapped(net)
-    bare = Transformer(np.zeros(inner.positional.shape), inner.layers)
-    return output_of(net, bare._in_floats(tokens_of(net, X, FLOATS)), FLOATS)

@@ -12,14 +12,14 @@ import numpy as np
 from lemmaformer.network.layers import Stack
 from lemmaformer.network.numbers import Array
 
-ROUNDING = 4 * np.finfo(np.float64).eps
+LAST_PLACES = 4 * np.finfo(np.float64).eps
 SHORTEST_STRETCH = 4
 LARGE_BATCH = 1000
 
 
 def _cancels(terms: Array) -> Array:
     size = np.abs(terms).sum(axis=2)
-    return (np.isfinite(size) & (np.abs(terms.sum(axis=2)) <= ROUNDING * size)).all(axis=1)
+    return (np.isfinite(size) & (np.abs(terms.sum(axis=2)) <= LAST_PLACES * size)).all(axis=1)
 
 
 def _edges(stack: Stack) -> tuple[Array, Array]:
@@ -33,7 +33,7 @@ def _links(stack: Stack) -> Array:
     windowed = (W1[:, :1] == W1).all(axis=(1, 2)) & ~b2.any(axis=1)
     windowed &= _cancels(W2) & _cancels(W2 * b1[:, None])
     low, high = _edges(stack)
-    slack = ROUNDING * np.maximum(np.abs(low), np.abs(high))
+    slack = LAST_PLACES * np.maximum(np.abs(low), np.abs(high))
     windowed &= high - low > 4 * slack
     alike = windowed[1:] & windowed[:-1] & (W1[1:, 0] == W1[:-1, 0]).all(axis=1)
     slack = np.minimum(slack[1:], slack[:-1])
