@@ -31,8 +31,8 @@ def read_box(domain: Any, shape: tuple[int, ...], *, flat: bool = False) -> Arra
     has_volume = intervals is not None and (intervals[0] < intervals[1]).all()
     if corners is not None and (of_arrays or (in_a_tuple and not has_volume)):
         intervals = None
-    # A list of tuples with no width, as [(0, 0), (1, 1)], may well be meant as corners.
-    if intervals is not None and of_tuples and not (intervals[0] == intervals[1]).any():
+    # Intervals that are all points, as in [(0, 0), (1, 1)], may well be meant as corners.
+    if intervals is not None and of_tuples and not (flat and (intervals[0] == intervals[1]).all()):
         corners = None
 
     readings = [box for box in (intervals, corners) if box is not None]
