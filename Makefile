@@ -4,12 +4,15 @@ REQUIREMENTS ?= requirements.txt
 SOLUTIONS ?= $(or $(LEMMAFORMER_SOLUTIONS),yes)
 SLOW_CELLS ?= $(or $(LEMMAFORMER_SLOW_CELLS),no)
 PORT ?= 8000
+CACHE := yes
 
 # A bad switch is refused here, before anything is installed, built or deleted.
-$(foreach name,SOLUTIONS SLOW_CELLS,$(if $(filter-out <yes> <no>,<$($(name))>),\
+SWITCHES := SOLUTIONS SLOW_CELLS CACHE
+MISSPELT := SOL% Sol% sol% SLOW% Slow% slow% CACH% Cach% cach% NO_CACHE NOCACHE
+$(foreach name,$(SWITCHES),$(if $(filter-out <yes> <no>,<$($(name))>),\
   $(error $(name) must be yes or no, not '$($(name))')))
-$(foreach name,$(filter-out SOLUTIONS SLOW_CELLS,$(filter SOL% Sol% sol% SLOW% Slow% slow%,$(.VARIABLES))),\
-  $(if $(filter command,$(origin $(name))),$(error There is no switch $(name): try SOLUTIONS or SLOW_CELLS)))
+$(foreach name,$(filter-out $(SWITCHES),$(filter $(MISSPELT),$(.VARIABLES))),\
+  $(if $(filter command,$(origin $(name))),$(error There is no switch $(name): try one of $(SWITCHES))))
 ifneq ($(filter chapter refresh check-rounding,$(MAKECMDGOALS)),)
 $(foreach name,$(NB),$(if $(wildcard $(name)),,$(error NB must name a page, and there is no '$(name)')))
 endif
@@ -27,6 +30,9 @@ SITE := $(OUTPUT)/_build/html
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export LEMMAFORMER_SOLUTIONS := $(SOLUTIONS)
 export LEMMAFORMER_SLOW_CELLS := $(SLOW_CELLS)
+# Only these two targets ever see the cache.
+export LEMMAFORMER_CACHE :=
+book chapter: export LEMMAFORMER_CACHE := $(if $(filter yes,$(CACHE)),_build/cache)
 
 .PHONY: book test lab serve chapter refresh pdf lint bench check-site check-rounding check-install check-gpt2 clean
 

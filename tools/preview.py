@@ -18,7 +18,7 @@ def preview(notebook: Path, folder: Path) -> Path:
     shutil.copy(ROOT / "_config.yml", folder)
     (folder / "_toc.yml").write_text(f"format: jb-book\nroot: book/{notebook.stem}\n")
     build = "from jupyter_book.cli.main import main; main()"
-    subprocess.run([sys.executable, "-c", build, "build", "-q", folder], check=True, cwd=ROOT)
+    subprocess.run([sys.executable, "-c", build, "build", folder], check=True, cwd=ROOT)
     return folder / "_build" / "html" / "book" / f"{notebook.stem}.html"
 
 

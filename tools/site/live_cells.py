@@ -1,6 +1,7 @@
 """Mark the cells that can run in the browser, and give their pages the script that runs them."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from sphinx.application import Sphinx
 from sphinx.util.logging import getLogger
 from sphinx.util.osutil import relative_uri
 
+from tools.cache.store import Cache
 from tools.live import notes
 from tools.live.cells import CodeCell, code_cells, places_needed
 from tools.live.rehearsal import Rehearsed, rehearse
@@ -70,18 +72,42 @@ class LiveCells:
             app.add_js_file(f"{FOLDER}/page.js", loading_method="defer")
 
 
+def rehearse_page(
+    cache: Cache, page: str, cells: list[CodeCell], modules: frozenset[str]
+) -> dict[int, Rehearsed]:
+    """The outcome of each offered cell, by its place."""
+    chosen = [place for place, cell in enumerate(cells) if cell.offered]
+    request = [cell.source for cell in cells], chosen, sorted(modules)
+
+    def run() -> list[dict[str, Any]]:
+        return [asdict(outcome) for outcome in rehearse(*request).values()]
+
+    def by_place(result: list[dict[str, Any]]) -> dict[int, Rehearsed]:
+        return {place: Rehearsed(**fields) for place, fields in zip(chosen, result, strict=True)}
+
+    def succeeded(result: list[dict[str, Any]]) -> bool:
+        outcomes = by_place(result).items()
+        return all(not found.error or _may_lack(cells[place], found) for place, found in outcomes)
+
+    return by_place(cache.reuse_or_run(page, "rehearsal", request, run, succeeded))
+
+
+def _may_lack(cell: CodeCell, outcome: Rehearsed) -> bool:
+    """Any cell but an exercise may need a package that the browser does not have."""
+    return bool(outcome.missing) and not cell.exercise
+
+
 def _sort_out(
     cells: list[CodeCell], runtime: Runtime, page: str
 ) -> tuple[dict[CodeCell, Rehearsed], dict[CodeCell, str]]:
     """The cells that a browser can run, and the module that each of the others lacks."""
-    chosen = [place for place, cell in enumerate(cells) if cell.offered]
-    outcomes = rehearse([cell.source for cell in cells], chosen, runtime.modules)
+    outcomes = rehearse_page(Cache.from_environment(), page, cells, runtime.modules)
     live, lacking = {}, {}
     for place, outcome in outcomes.items():
         cell = cells[place]
         if not outcome.error:
             live[cell] = outcome
-        elif outcome.missing and not cell.exercise:
+        elif _may_lack(cell, outcome):
             lacking[cell] = outcome.missing.partition(".")[0]
         else:
             problem = f"this cell would fail in a browser:\n{cell.source}\n{outcome.error}"

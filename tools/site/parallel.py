@@ -5,27 +5,16 @@ import os
 import sphinx.builders
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
-from sphinx.errors import ExtensionError
 from sphinx.util import logging
 from sphinx_proof.domain import ProofDomain
 
 from lemmabook.checking.ledger import all_claims
+from tools.site.patching import patch, require
 
 MAX_KERNELS = 8
 # Neither keeps any state while pages are read, but they do not say so.
 UNDECLARED = ("sphinx_jupyterbook_latex", "sphinx_multitoc_numbering")
 REGISTRIES = ("proof_list", "sphinx_exercise_registry")  # of labels, in the build's environment
-
-
-def require(target: object, name: str) -> None:
-    """Setting a name that its library no longer has would change nothing, and say nothing."""
-    if not hasattr(target, name):
-        raise ExtensionError(f"{target!r} has no {name} any more: update tools/site/parallel.py")
-
-
-def patch(target: object, name: str, value: object) -> None:
-    require(target, name)
-    setattr(target, name, value)
 
 
 def start_workers(app: Sphinx, env: object, pages: list[str]) -> None:
