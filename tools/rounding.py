@@ -20,61 +20,18 @@ from typing import Any
 
 import numpy as np
 
+from tools import other_processor
 from tools.notebooks import NOTEBOOKS, ROOT, read
-
-RANDOM = np.random.default_rng(0)
-
-
-def shuffled_product(A: Any, B: Any) -> Any:
-    plain = {type(A), type(B)} == {np.ndarray} and np.result_type(A, B).kind == "f"
-    if not (plain or hasattr(A, "detach") and hasattr(B, "detach")) or A.shape[-1] == 1:
-        return A @ B
-    order = RANDOM.permutation(A.shape[-1])
-    A, B = A[..., order], B[order] if B.ndim == 1 else B[..., order, :]
-    if plain and A.size * B.size < 10**6 and RANDOM.random() < 0.5:  # as if fused
-        return (A.astype(np.longdouble) @ B).astype(np.result_type(A, B))
-    return A @ B
-
-
-def last_place_off(y: Any) -> Any:
-    if getattr(y, "dtype", None) != np.float64:
-        return y
-    moved = (np.asarray(y).view(np.int64) % 3 == 0) & (y != np.rint(y))
-    return np.where(moved, np.nextafter(y, 0), y)[()]
-
-
-class _OtherProcessor(ast.NodeTransformer):
-    @staticmethod
-    def call(name: str, *arguments: ast.expr) -> ast.expr:
-        function = ast.parse(f"__import__('tools.rounding').rounding.{name}", mode="eval").body
-        return ast.Call(function, list(arguments), [])
-
-    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
-        self.generic_visit(node)
-        is_product = isinstance(node.op, ast.MatMult)
-        return self.call("shuffled_product", node.left, node.right) if is_product else node
-
-    def visit_Call(self, node: ast.Call) -> ast.expr:
-        self.generic_visit(node)
-        inexact = ast.unparse(node.func) in ("np.exp", "np.log", "np.sin", "np.cos")
-        return self.call("last_place_off", node) if inexact else node
-
-
-def _parse(source: str, seed: int) -> ast.Module:
-    tree = ast.parse(source)
-    return ast.fix_missing_locations(_OtherProcessor().visit(tree)) if seed else tree
 
 
 def transcript(path: Path, seed: int) -> list[str]:
     """All the text of a notebook, in a process of its own. Seed 0 leaves the arithmetic alone."""
-    from tools import rounding
-
-    rounding.RANDOM, get_code = np.random.default_rng(seed), SourceFileLoader.get_code
+    other_processor.RANDOM, get_code = np.random.default_rng(seed), SourceFileLoader.get_code
 
     def load(loader: SourceFileLoader, name: str) -> Any:
         if not Path(loader.path).is_relative_to(ROOT / "src"):
             return get_code(loader, name)
-        return compile(_parse(loader.get_source(name), seed), loader.path, "exec")
+        return compile(other_processor.parse(loader.get_source(name), seed), loader.path, "exec")
 
     SourceFileLoader.get_code = load
     from lemmabook.pages import explorer, frames
@@ -83,7 +40,7 @@ def transcript(path: Path, seed: int) -> list[str]:
     namespace: dict[str, Any] = {}
     with redirect_stdout(io.StringIO()) as text:
         for cell in (cell for cell in read(path).cells if cell.cell_type == "code"):
-            tree = _parse(cell.source, seed)
+            tree = other_processor.parse(cell.source, seed)
             last = tree.body.pop().value if isinstance(tree.body[-1], ast.Expr) else None
             exec(compile(tree, path.name, "exec"), namespace)
             result = last and eval(compile(ast.Expression(last), path.name, "eval"), namespace)

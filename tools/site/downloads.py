@@ -3,7 +3,7 @@
 import re
 import zipfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
 import nbformat
@@ -14,9 +14,7 @@ from lemmaformer import __version__
 from tools.live.wheels import build_own_wheel
 from tools.notebooks import read
 from tools.site import citation
-
-if TYPE_CHECKING:
-    from tools.site.edition import Edition
+from tools.site.edition import Edition
 
 PAGE = "book/downloads"
 WHEEL = f"lemmaformer-{__version__}-py3-none-any.whl"
@@ -24,7 +22,7 @@ NOTEBOOKS = "lemma-by-lemma-notebooks.zip"
 PDF = "lemma-by-lemma.pdf"
 
 
-def markdown(app: Sphinx, edition: "Edition", page: str, source: str) -> str:
+def markdown(app: Sphinx, edition: Edition, page: str, source: str) -> str:
     """A Markdown page as this edition has it. The page of downloads is a Jinja template."""
     if page == PAGE:
         cff, year = citation.fields(edition.site, edition.repository), app.config.copyright
@@ -56,7 +54,7 @@ def add_pdf(site: Path, pdf: bytes, pages: int) -> None:
     path.write_text(html, encoding="utf-8")
 
 
-def _write_sources(app: Sphinx, edition: "Edition") -> list[Path]:
+def _write_sources(app: Sphinx, edition: Edition) -> list[Path]:
     """Replace Sphinx's copies of the sources by this edition's."""
     copies = sorted(Path(app.outdir, "_sources").glob("book/*.*"))
     for copy in copies:
@@ -90,7 +88,13 @@ def _link_from_page(
             )
 
 
-def connect(app: Sphinx, edition: "Edition") -> None:
+def connect(app: Sphinx) -> None:
+    edition = Edition.from_environment()
+
+    def edit_markdown(app: Sphinx, page: str, source: list[str]) -> None:
+        if not str(app.env.doc2path(page)).endswith(".ipynb"):
+            source[0] = markdown(app, edition, page, source[0])
+
     def write_files(app: Sphinx, error: Exception | None) -> None:
         # Even after an error, since Sphinx's copies hold the solutions.
         sources, site = _write_sources(app, edition), Path(app.outdir)
@@ -104,5 +108,6 @@ def connect(app: Sphinx, edition: "Edition") -> None:
         (site / citation.FILE.name).write_text(cff, encoding="utf-8")
 
     app.add_js_file("downloads.js")
+    app.connect("source-read", edit_markdown)
     app.connect("html-page-context", _link_from_page, priority=600)
     app.connect("build-finished", write_files)

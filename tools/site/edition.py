@@ -20,7 +20,7 @@ from sphinx.application import Sphinx
 
 from lemmaformer import __version__
 from tools.notebooks import ROOT, directive
-from tools.site import downloads, without_solutions
+from tools.site import without_solutions
 
 FIRST_CELL = Path(__file__).with_name("first_cell.py")
 # Colab opens only what is on GitHub, and the notebooks of main have no installing cell.
@@ -126,16 +126,13 @@ def connect(app: Sphinx) -> None:
     def set_buttons(app: Sphinx, config: Any) -> None:
         config.html_theme_options.update(edition.theme_options())
 
-    def edit_page(app: Sphinx, page: str, source: list[str]) -> None:
+    def edit_notebook(app: Sphinx, page: str, source: list[str]) -> None:
         if str(app.env.doc2path(page)).endswith(".ipynb"):
             source[0] = nbformat.writes(edition.page(nbformat.reads(source[0], as_version=4)))
-        else:
-            source[0] = downloads.markdown(app, edition, page, source[0])
 
     app.connect("config-inited", set_buttons)
-    app.connect("source-read", edit_page)
+    app.connect("source-read", edit_notebook)
     app.connect("html-page-context", _point_colab_at_its_branch, priority=600)
-    downloads.connect(app, edition)
     if not edition.solutions:
         without_solutions.connect(app)
     app.add_css_file("print.css", priority=900, media="print")

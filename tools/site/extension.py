@@ -9,6 +9,7 @@ from lemmabook.pages.explorer import STATIC_VARIABLE
 from tools.site import (
     assets,
     badges,
+    downloads,
     edition,
     execution,
     folds,
@@ -23,6 +24,7 @@ from tools.site import (
 PARTS = (
     assets,
     badges,
+    downloads,
     edition,
     execution,
     folds,
