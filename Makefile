@@ -16,6 +16,10 @@ $(foreach name,$(filter-out $(SWITCHES),$(filter $(MISSPELT),$(.VARIABLES))),\
 ifneq ($(filter chapter refresh check-rounding,$(MAKECMDGOALS)),)
 $(foreach name,$(NB),$(if $(wildcard $(name)),,$(error NB must name a page, and there is no '$(name)')))
 endif
+ifneq ($(filter quick,$(MAKECMDGOALS)),)
+$(if $(and $(filter 1,$(words $(NB))),$(filter $(realpath $(NB)),$(realpath $(wildcard book/*.ipynb)))),,\
+  $(error NB must name one of the book's notebooks, as in: make quick NB=book/04-quantization.ipynb))
+endif
 ifneq ($(filter serve,$(MAKECMDGOALS)),)
 $(if $(shell { [ '$(PORT)' -ge 0 ] && [ '$(PORT)' -le 65535 ]; } 2>/dev/null && echo ok),,\
   $(error PORT must be a number up to 65535, not '$(PORT)'))
@@ -34,7 +38,7 @@ export LEMMAFORMER_SLOW_CELLS := $(SLOW_CELLS)
 export LEMMAFORMER_CACHE :=
 book chapter: export LEMMAFORMER_CACHE := $(if $(filter yes,$(CACHE)),_build/cache)
 
-.PHONY: book test lab serve chapter refresh pdf lint bench check-site check-rounding check-install check-gpt2 clean
+.PHONY: book test quick lab serve chapter refresh pdf lint bench check-site check-rounding check-install check-gpt2 clean
 
 book: $(READY) $(NPM_READY)
 	$(BIN)/python -m tools.site.edition
@@ -43,6 +47,9 @@ book: $(READY) $(NPM_READY)
 
 test: $(READY)
 	$(BIN)/pytest -n auto --maxprocesses 8
+
+quick: lint
+	$(BIN)/python -m tools.quick $(NB)
 
 lab: $(READY)
 	$(BIN)/jupyter lab book

@@ -14,6 +14,7 @@ from nbformat.v4 import new_notebook
 from lemmaformer import __version__
 from tools.live import notes
 from tools.notebooks import NOTEBOOKS, ROOT, read
+from tools.quick import Selection
 from tools.site import citation, downloads
 from tools.site.edition import COLAB_BRANCH, Edition
 from tools.site.without_solutions import giveaways, reword
@@ -43,6 +44,11 @@ def make(folder, *arguments, **settings):
         ("book", "SOLUTIONS=yes no"),
         ("book", "SOLUTION=no"),
         ("clean", "SLOW_CELLS=1"),
+        ("book", "CACHE=off"),
+        ("book", "cache=no"),
+        ("quick", "NB="),
+        ("quick", "NB=book/none.ipynb"),
+        ("quick", f"NB={ROOT / 'README.md'}"),
         ("serve", "PORT=http"),
         ("refresh", "NB=book/none.ipynb"),
         ("book", "LEMMAFORMER_REPOSITORY=someone/book"),
@@ -62,6 +68,33 @@ def test_either_way_of_asking_for_no_solutions_is_heard(tmp_path):
     assert "no-solutions" not in make(tmp_path, "-n", "book").stdout
     assert "no-solutions" in make(tmp_path, "-n", "book", "SOLUTIONS=no").stdout
     assert "no-solutions" in make(tmp_path, "-n", "book", LEMMAFORMER_SOLUTIONS="no").stdout
+
+
+@needs_make
+def test_only_a_build_sees_the_cache_and_clean_removes_it(tmp_path):
+    (tools := tmp_path / "bin").mkdir()
+    for name in ["python", "pytest", "jupyter-book"]:
+        (tools / name).write_text('#!/bin/sh\necho "<$LEMMAFORMER_CACHE>"\n')
+        (tools / name).chmod(0o755)
+
+    def caches(*arguments, **settings):
+        return set(make(tmp_path, "-s", f"BIN={tools}", *arguments, **settings).stdout.split())
+
+    assert caches("book") == caches("chapter") == caches("book", CACHE="/var") == {"<_build/cache>"}
+    assert caches("book", "CACHE=no") == caches("test", LEMMAFORMER_CACHE="mine") == {"<>"}
+    assert 'make "$target" CACHE=no' in (ROOT / ".ci" / "run").read_text(encoding="utf-8")
+    (cache := tmp_path / "_build" / "cache").mkdir(parents=True)
+    assert make(tmp_path, "clean").returncode == 0 and not cache.exists()
+
+
+def test_the_quick_loop_takes_a_page_s_own_tests_and_cases():
+    chapter = Selection(ROOT / "book" / "04-quantization.ipynb")
+    assert [f.name for f in chapter.own_files[1:]] == ["test_ch04_quantization.py"]
+    shared = ROOT / "tests" / "test_ledger.py"
+    cases = ["04-quantization", "H-4.7", "H-B.3: check: mutation", "05-projection", "H-4.6", "H-4"]
+    assert [chapter.wants(shared, f"test[{case}]") for case in cases] == [True] * 3 + [False] * 3
+    reached = {file for path in NOTEBOOKS for file in Selection(path).own_files}
+    assert reached == {*NOTEBOOKS, *ROOT.glob("tests/chapters/test_*.py")}
 
 
 @pytest.mark.parametrize("address", ["example.org", f"{SITE}/index.html", f'{SITE}"'])
