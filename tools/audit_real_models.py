@@ -14,7 +14,8 @@ from pathlib import Path
 from lemmabook.ch23_audit import distilgpt2, minilm
 from lemmabook.ch23_audit.distilgpt2 import LENGTH, SENTENCES
 from lemmaformer.auditing.audit import audit
-from lemmaformer.auditing.report import Audit, LayerAudit
+from lemmaformer.auditing.layer_audit import LayerAudit
+from lemmaformer.auditing.report import Audit
 
 TOLERANCE = 1e-4  # the tables keep six significant figures
 

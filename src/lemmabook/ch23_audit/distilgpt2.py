@@ -4,7 +4,8 @@ import json
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 
-from lemmaformer.auditing.report import Audit, LayerAudit
+from lemmaformer.auditing.layer_audit import LayerAudit
+from lemmaformer.auditing.report import Audit
 
 MODEL = "distilbert/distilgpt2"
 LENGTH = 16  # each sentence is cut to this many tokens

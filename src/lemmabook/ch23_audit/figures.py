@@ -33,7 +33,7 @@ def slopes_and_input_scale() -> Picture:
     reports = audits_by_input_scale()
 
     def draw(axes: Axes, scale: float) -> str:
-        draw_slopes(axes, reports[scale])
+        draw_slopes(axes, reports[scale].layers)
         axes.set_ylim(3e-3, 1e5)
         first = reports[scale].layers[0]
         return (

@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+from collections.abc import Sequence
 
 import matplotlib
 import numpy as np
@@ -10,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from lemmaformer.auditing import plot_style as style
-from lemmaformer.auditing.report import Audit
+from lemmaformer.auditing.layer_audit import LayerAudit
 
 ALT = (
     "Charts against the layers of a model: its measured slopes and its longest token and, where "
@@ -37,21 +38,19 @@ def short_name(name: str) -> str:
     return last[:9].replace("$", r"\$")
 
 
-def label_layers(axes: Axes, report: Audit) -> None:
-    names = [short_name(layer.name) for layer in report.layers]
+def label_layers(axes: Axes, layers: Sequence[LayerAudit]) -> None:
+    names = [short_name(layer.name) for layer in layers]
     stride = 1 if len(names) <= 13 else 2 * (len(names) // 20) + 1  # odd, to show both kinds
     axes.set_xticks(range(0, len(names), stride), names[::stride], fontsize=8.5)
-    key = (
-        " (A attention, F feed-forward)"
-        if any("W_Q" in x.weight_norms for x in report.layers)
-        else ""
-    )
+    key = " (A attention, F feed-forward)" if any("W_Q" in x.weight_norms for x in layers) else ""
     axes.set(xlabel=f"layer{key}", yscale="log")
 
 
-def draw_field(axes: Axes, report: Audit, field: str, line: str, colour: str, label: str) -> None:
+def draw_field(
+    axes: Axes, layers: Sequence[LayerAudit], field: str, line: str, colour: str, label: str
+) -> None:
     """One figure of every layer, with gaps where a layer has none."""
-    values = np.array([getattr(layer, field) for layer in report.layers], dtype=float)
+    values = np.array([getattr(layer, field) for layer in layers], dtype=float)
     if not np.isnan(values).all():
         axes.plot(values, line, color=colour, label=label)
 
@@ -64,41 +63,41 @@ def legend_above(axes: Axes, title: str, columns: int) -> None:
     )  # fmt: skip
 
 
-def draw_weights(axes: Axes, report: Audit) -> None:
+def draw_weights(axes: Axes, layers: Sequence[LayerAudit]) -> None:
     markers = {"W_Q": "o", "W_K": "s", "W_V": "^", "W_O": "D", "W_1": "v", "W_2": "P", "gain": "*"}
     for (name, marker), colour in zip(markers.items(), (*style.PALETTE, style.INK), strict=True):
-        norms = [layer.weight_norms.get(name) for layer in report.layers]
+        norms = [layer.weight_norms.get(name) for layer in layers]
         points = [(place, norm) for place, norm in enumerate(norms) if norm is not None]
         if points:
             label = name if name == "gain" else f"${name}$"
             axes.plot(*zip(*points, strict=True), marker, color=colour, label=label, alpha=0.85)
-    label_layers(axes, report)
+    label_layers(axes, layers)
     axes.set(yscale="linear", ylim=(0, None))
     legend_above(axes, "Operator norms of the weights", 7)
 
 
-def draw_slopes(axes: Axes, report: Audit) -> None:
-    draw_field(axes, report, "lipschitz_bound", "s--", style.ORANGE, "global bound")
-    draw_field(axes, report, "local_bound", "^:", style.GREEN, "local bound")
-    draw_field(axes, report, "measured", "o-", style.BLUE, "measured")
-    label_layers(axes, report)
+def draw_slopes(axes: Axes, layers: Sequence[LayerAudit]) -> None:
+    draw_field(axes, layers, "lipschitz_bound", "s--", style.ORANGE, "global bound")
+    draw_field(axes, layers, "local_bound", "^:", style.GREEN, "local bound")
+    draw_field(axes, layers, "measured", "o-", style.BLUE, "measured")
+    label_layers(axes, layers)
     legend_above(axes, "Slope", 3)
 
 
-def draw_tokens(axes: Axes, report: Audit) -> None:
-    draw_field(axes, report, "token_norm_bound", "s--", style.ORANGE, "bound")
-    draw_field(axes, report, "token_norm", "o-", style.BLUE, "measured")
-    label_layers(axes, report)
+def draw_tokens(axes: Axes, layers: Sequence[LayerAudit]) -> None:
+    draw_field(axes, layers, "token_norm_bound", "s--", style.ORANGE, "bound")
+    draw_field(axes, layers, "token_norm", "o-", style.BLUE, "measured")
+    label_layers(axes, layers)
     legend_above(axes, "Longest token after the layer", 2)
 
 
-def audit_figure(report: Audit) -> Figure:
-    has_weights = any(layer.weight_norms for layer in report.layers)
+def audit_figure(layers: Sequence[LayerAudit]) -> Figure:
+    has_weights = any(layer.weight_norms for layer in layers)
     charts = [*[draw_weights] * has_weights, draw_slopes, draw_tokens]
     with matplotlib.rc_context(style.RC):
         figure = AuditFigure((5.2, 2.6 * len(charts)), layout="constrained")
         for draw, axes in zip(charts, figure.subplots(len(charts)), strict=True):
-            draw(axes, report)
+            draw(axes, layers)
         for axes in figure.axes[:-1]:
             axes.set_xlabel("")
     return figure
