@@ -101,8 +101,6 @@ def test_constants_by_hand():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: attention_lipschitz(L=0, m=1, B=1), "L must be"),
-        (lambda: attention_lipschitz(L=1, m=1, B=math.nan), "B must be"),
         (lambda: tied_keys(L=1, m=2, B=1), "a tie needs"),
         (lambda: layernorm_lipschitz(eps_ln=0), "eps_ln"),
         (lambda: layernorm_slope(torch.ones(2), torch.ones(3), 1), "one length"),

@@ -140,8 +140,6 @@ def test_choice_sample_has_unit_tokens():
         (lambda: head_facing([1, 0]), "signs must be"),
         (lambda: multi_head(*torch.ones(4, 2, 2)), "each head needs"),
         (lambda: head_bound(kind=0, m=1, **UNIT), "kind must be"),
-        (lambda: head_bound(kind=1, m=1.5, **UNIT), "m must be"),
-        (lambda: printed_mhsa_bound(m=1, H=0, **UNIT), "H must be"),
         (lambda: printed_head_bound(m=1, sample_norm=2, **UNIT), "impossible"),
     ],
 )

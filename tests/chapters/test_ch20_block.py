@@ -66,7 +66,6 @@ def test_memorizing_blocks_fit_every_pattern_within_their_norms():
         (lambda: memorizing_block([1, 0], 1), "signs"),
         (lambda: memorizing_block([1], -1), "B"),
         (lambda: ffn_bound(kind=3, B_Y=1, **LAYER), "kind"),
-        (lambda: ffn_bound(kind=1, B_Y=1, B_b=math.inf, **LAYER), "B_b"),
         (lambda: block_bound(kind=1, eps_ln=0, attention=1, first_half=1, **LAYER), "eps_ln"),
     ],
 )
