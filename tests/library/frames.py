@@ -9,3 +9,13 @@ class Frame:
 
     def __array__(self, dtype=None, copy=None):
         return self.values
+
+
+class Series:
+    name = None
+
+    def __init__(self, **entries):
+        self.keys, self.values = entries.keys, np.array(list(entries.values()))
+
+    def __array__(self, dtype=None, copy=None):
+        return self.values

@@ -27,10 +27,7 @@ def test_a_target_that_reuses_its_output_array():
     np.testing.assert_allclose(lf.approximate(f, **SMALL)(X), np.sin(CORNER))
 
 
-def test_a_target_whose_axes_can_be_read_two_ways():
-    with pytest.warns(UserWarning, match="read as a function of batches"):
-        net = lf.approximate(lambda X: X[:, ::-1], **SMALL)
-    np.testing.assert_allclose(net(X), CORNER)
+def test_a_target_that_loops_over_its_batch():
     net = lf.approximate(lambda batch: [X[:, ::-1] for X in batch], **SMALL)
     np.testing.assert_allclose(net(X), CORNER[:, ::-1])
 
@@ -41,7 +38,7 @@ def test_batched_settles_how_a_target_is_read(d):
         return lf.approximate(lambda X: X[:, ::-1], **SMALL | {"d": d}, **options)
 
     corner = np.array([[0.25, 0.5], [0.75, 0]])[:d]
-    with pytest.warns(UserWarning, match="batched=False"):
+    with pytest.raises(ValueError, match="batched=False"):
         build()
     np.testing.assert_allclose(build(batched=False)(corner), corner[:, ::-1], atol=1e-8)
     np.testing.assert_allclose(build(batched=True)(corner), corner[::-1], atol=1e-8)

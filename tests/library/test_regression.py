@@ -91,9 +91,9 @@ def test_a_network_holds_frames_to_the_columns_that_it_was_fitted_to():
     for method in (net, net.exact, net.trace, net.attention):
         with pytest.raises(ValueError, match=r"columns \['a', 'b'\], but got \['b', 'a'\]"):
             method(Frame(b=b, a=a))
-    with pytest.warns(UserWarning, match=r"got \['a', 'c'\]. They are matched by position"):
+    with pytest.raises(ValueError, match=r"but got \['a', 'c'\]"):
         net(Frame(a=a, c=b))
-    with pytest.raises(ValueError, match=r"but got \['a', 'b', 'c'\]$"):
+    with pytest.raises(ValueError, match=r"but got \['a', 'b', 'c'\]"):
         net(Frame(a=a, b=b, c=a))
 
 
@@ -109,7 +109,7 @@ def test_so_does_its_export():
     a, b = [0.1, 0.7], [0.8, 0.2]
     module = lf.fit(Frame(a=a, b=b), [1, -1], K=1, M=2).to_torch()
     assert module(Frame(a=a, b=b)).detach().numpy().round(6).tolist() == [[1], [-1]]
-    with pytest.raises(ValueError, match="select them in the first order"):
+    with pytest.raises(ValueError, match="Select them by those names"):
         module(Frame(b=b, a=a))
     with pytest.raises(ValueError, match=r"must have shape \(..., dx\)"):
         module([0.1, 0.2, 0.3])

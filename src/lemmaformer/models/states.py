@@ -1,13 +1,14 @@
 """What a network holds between its layers, for `net.trace` and `net.attention`."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 import numpy as np
 
 from lemmaformer.network.layers import Attention
 from lemmaformer.network.numbers import FLOATS, Array
 
-MAX_NUMBERS = 2**26  # in one trace: 512 MiB
+MAX_NUMBERS = 2**26  # in one result: 512 MiB
+NUMBERS_AT_ONCE = 2**19
 MAX_ROWS = 12  # a longer trace is printed with only the last state of each stage
 
 
@@ -40,3 +41,21 @@ def attention_weights(layer: Attention, X: Array) -> Array:
     """Shape (..., heads, L, L). Column j holds the weights that token j gives to the tokens."""
     keys, queries = (FLOATS.array(W) @ X[..., None, :, :] for W in (layer.WK, layer.WQ))
     return FLOATS.softmax(keys.mT @ queries)
+
+
+def recorded(
+    record: Callable[[Array], list[Array]], X: Array, axes: int, size: int, scratch: int
+) -> list[Array]:
+    """record(X), a few inputs at a time. Each needs `scratch` numbers to give `size`."""
+    batch = X.reshape(-1, *X.shape[-axes:])
+    if len(batch) * size > MAX_NUMBERS:
+        way_out = "pass fewer inputs" if size <= MAX_NUMBERS else "use fewer tokens or layers"
+        raise ValueError(
+            f"the result would hold {len(batch) * size:,} numbers, and the limit is "
+            f"{MAX_NUMBERS:,}: {way_out}"
+        )
+    step = max(1, NUMBERS_AT_ONCE // scratch)
+    with np.errstate(over="ignore", invalid="ignore"):
+        pieces = [record(batch[n : n + step]) for n in range(0, max(1, len(batch)), step)]
+    joined = map(np.concatenate, zip(*pieces, strict=True))
+    return [array.reshape(X.shape[:-axes] + array.shape[1:]) for array in joined]

@@ -55,7 +55,7 @@ def target(X):
     return np.sin(X + 2 * X[..., ::-1]) / 3
 
 
-def _others():
+def others():
     from lemmaformer.approximation import assembly
     from lemmaformer.approximation.grid import RUNNING_EXAMPLE
     from lemmaformer.network.numbers import RATIONALS
@@ -77,7 +77,7 @@ def _others():
     }
 
 
-def _inputs(name):
+def inputs(name):
     """Below a twelfth, or just above a half: no grid here has a gap there."""
     rng = np.random.default_rng(2)
     X = rng.integers(2, size=(6, 2)) / 2 + rng.uniform(0.02, 0.06, (6, 2))
@@ -87,12 +87,12 @@ def _inputs(name):
 
 def write(folder):
     networks, states, modules = {}, {}, {}
-    for name, build in (requests(target) | _others()).items():
+    for name, build in (requests(target) | others()).items():
         first_release = not hasattr(lf, "interpolate")
         if first_release and ("interpolant" in name or name == "digits"):
             continue
         net = build()
-        X = _inputs(name)
+        X = inputs(name)
         networks[name] = {"net": net, "text": repr(net), "X": X, "Y": net(X)}
         if name in requests(target):
             states[name] = net.to_torch().state_dict()

@@ -1,0 +1,61 @@
+"""Rebuild each kind of network from the fields that its `_saved` method gave."""
+
+import dataclasses
+from fractions import Fraction
+from typing import Any
+
+from lemmaformer.approximation.approximator import Approximator, DigitApproximator
+from lemmaformer.approximation.costs import Plan
+from lemmaformer.approximation.digit_costs import DigitPlan
+from lemmaformer.interpolation.box import InputBox
+from lemmaformer.interpolation.facets import Scaling
+from lemmaformer.interpolation.interpolant import Interpolant
+from lemmaformer.interpolation.planning import InterpolationPlan
+from lemmaformer.models import files
+from lemmaformer.models.embedding import VectorTransformer
+from lemmaformer.models.transformer import Transformer, spans
+from lemmaformer.network.layers import Attention, Stack
+
+Fields = dict[str, Any]
+
+
+def load(path: files.FilePath) -> Transformer | VectorTransformer | Interpolant:
+    """The network that `net.save(path)` wrote. It prints and computes as the original does.
+
+    The file holds only numbers and text, so opening it runs no code. One that is cut short, of
+    another kind, over 2 GiB unpacked or from a newer release raises `ValueError`.
+    """
+    saved = files.read(path)
+    try:
+        return KINDS[saved["kind"]](saved)
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        raise ValueError(f"{path} is damaged: its fields make no network: {error!r}") from None
+
+
+def _transformer(saved: Fields) -> Transformer:
+    kinds = [{"feed-forward": Stack, "attention": Attention}[name] for name in saved["runs"]]
+    runs = [kind(*(saved[f"{n}.{name}"] for name in kind._axes)) for n, kind in enumerate(kinds)]
+    if "approximation" not in saved:
+        return Transformer(saved["positional"], runs, spans(saved["stages"]))
+    given = saved["approximation"] | {"eta": Fraction(saved["approximation"]["eta"])}
+    plan = {field.name: given[field.name.lstrip("_")] for field in dataclasses.fields(Plan)}
+    if plan["layout"] == "digits":
+        return DigitApproximator(saved["positional"], runs, DigitPlan(**plan))
+    return Approximator(saved["positional"], runs, Plan(**plan))
+
+
+def _vector_network(saved: Fields) -> VectorTransformer:
+    columns = saved["columns"] and tuple(saved["columns"])
+    return VectorTransformer(saved["E_in"], _transformer(saved), saved["E_out"], columns)
+
+
+def _interpolant(saved: Fields) -> Interpolant:
+    box, given = InputBox(saved["low"], saved["high"]), saved["interpolation"]
+    plan = InterpolationPlan(box, tuple(given["outputs"]), given["M"], given["K"], given["alpha"])
+    d, L, _ = plan.token_sizes
+    scaling = Scaling(box.low.reshape(d, L), box.width.reshape(d, L), *saved["output_scale"])
+    weights = saved["W_in"], _transformer(saved), saved["W_out"]
+    return Interpolant(*weights, plan, given["error"], given["error_is_proved"], scaling)
+
+
+KINDS = {"transformer": _transformer, "vector": _vector_network, "interpolant": _interpolant}
