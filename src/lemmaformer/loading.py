@@ -17,6 +17,7 @@ from lemmaformer.models.transformer import Transformer, spans
 from lemmaformer.network.layers import Attention, Stack
 
 Fields = dict[str, Any]
+RUNS: dict[str, type[Stack | Attention]] = {"feed-forward": Stack, "attention": Attention}
 
 
 def load(path: files.FilePath) -> Transformer | VectorTransformer | Interpolant:
@@ -27,13 +28,15 @@ def load(path: files.FilePath) -> Transformer | VectorTransformer | Interpolant:
     """
     saved = files.read(path)
     try:
-        return KINDS[saved["kind"]](saved)
+        if saved["kind"] == "interpolant":
+            return _interpolant(saved)
+        return _vector_network(saved) if saved["kind"] == "vector" else _transformer(saved)
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise ValueError(f"{path} is damaged: its fields make no network: {error!r}") from None
 
 
 def _transformer(saved: Fields) -> Transformer:
-    kinds = [{"feed-forward": Stack, "attention": Attention}[name] for name in saved["runs"]]
+    kinds = [RUNS[name] for name in saved["runs"]]
     runs = [kind(*(saved[f"{n}.{name}"] for name in kind._axes)) for n, kind in enumerate(kinds)]
     if "approximation" not in saved:
         return Transformer(saved["positional"], runs, spans(saved["stages"]))
@@ -56,6 +59,3 @@ def _interpolant(saved: Fields) -> Interpolant:
     scaling = Scaling(box.low.reshape(d, L), box.width.reshape(d, L), *saved["output_scale"])
     weights = saved["W_in"], _transformer(saved), saved["W_out"]
     return Interpolant(*weights, plan, given["error"], given["error_is_proved"], scaling)
-
-
-KINDS = {"transformer": _transformer, "vector": _vector_network, "interpolant": _interpolant}
