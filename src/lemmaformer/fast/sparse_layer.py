@@ -88,12 +88,6 @@ class SparseAverage:
         self.written = np.flatnonzero(layer.WO.any(axis=(0, 2)))
         self.mix = (layer.WO[:, self.written] @ layer.WV[..., self.read]).sum(axis=0)
 
-    @classmethod
-    def of(cls, layer: Attention, L: int) -> "SparseAverage | None":
-        """None unless the tokens are long, and the heads leave most of their entries alone."""
-        channels, written = layer.WO.shape[1], layer.WO.any(axis=(0, 2)).sum()
-        return cls(layer, L) if channels >= max(FEWEST_CHANNELS, 2 * written) else None
-
     def __call__(self, tokens: Array) -> Array:
         """Changes `tokens` in place."""
         sequences = tokens.reshape(len(tokens), self.L, -1)

@@ -18,12 +18,13 @@ LARGE_BATCH = 1000
 
 
 def _cancels(terms: Array) -> Array:
+    """For each layer of (layers, d, width), whether its neurons' terms add up to nothing."""
     size = np.abs(terms).sum(axis=2)
     return (np.isfinite(size) & (np.abs(terms.sum(axis=2)) <= LAST_PLACES * size)).all(axis=1)
 
 
 def _edges(stack: Stack) -> tuple[Array, Array]:
-    kinks = np.ascontiguousarray(-stack.b1.T)
+    kinks = np.ascontiguousarray(-stack.b1.T)  # (width, layers)
     return kinks.min(axis=0), kinks.max(axis=0)
 
 
@@ -93,11 +94,11 @@ class Windows:
 
     def _visit(self, tokens: Array, first: int | Array) -> tuple[Array, Array]:
         """Apply to each token the last layer whose window opens before it, if that is due."""
-        read = self._read(tokens)
+        read = self._read(tokens)  # (tokens,)
         place = self.direction * read
-        layer = count_below(self.opens, place) - 1
+        layer = count_below(self.opens, place) - 1  # each token's own
         inside = (layer >= first) & (place < self.closes[layer])
-        hidden = self.stack.b1.take(layer, axis=0)
+        hidden = self.stack.b1.take(layer, axis=0)  # (tokens, width)
         hidden += read[:, None]
         np.maximum(hidden, 0, out=hidden)
         change = np.einsum("tdw,tw->dt", self.stack.W2.take(layer, axis=0), hidden)
