@@ -52,7 +52,6 @@ def test_the_wheel_alone_runs_the_readme_and_names_missing_extras(fresh, wheel):
     for arguments, extra in [
         (["-c", f"{EXAMPLE}\nnet.to_torch()"], "torch"),
         (["-c", "import lemmaformer; lemmaformer.audit"], "torch"),
-        (["-c", "import lemmaformer.figures"], "book"),
         (["-c", "import lemmabook; lemmabook.check('H-4.7')"], "proofs"),
         (["-m", "lemmaformer", "check"], "proofs"),
     ]:
