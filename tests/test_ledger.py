@@ -53,7 +53,7 @@ def test_a_failure_has_an_erratum_and_a_witness(claim):
 
 @every_claim
 def test_it_has_a_mutation_unless_only_cited(claim):
-    assert claim.evidence == ["cited"] or any(entry.mutations for entry in claim.checks)
+    assert any(entry.mutations for entry in claim.checks)
 
 
 @every_claim

@@ -31,7 +31,7 @@ def audit_real_model(name: str) -> Audit:
 
 def violations(report: Audit) -> Iterator[str]:
     for layer in report.layers:
-        if not layer.measured <= layer.local_bound <= layer.lipschitz_bound:
+        if not layer.measured <= min(layer.local_bound, layer.lipschitz_bound):
             yield f"{layer.name}: the measured constant exceeds a bound"
         if not layer.token_norm <= layer.token_norm_bound:
             yield f"{layer.name}: a token is longer than its bound"

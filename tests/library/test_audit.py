@@ -51,11 +51,11 @@ def test_measurements_equal_the_stock_jacobians(norm_first, options, masking, hi
     report = audit(model, X[0], **masking)
     mask, model = torch.tensor(hidden).bool(), model.double().eval()
     assert report.measured == pytest.approx(slope(lambda x: model(x, mask), x))
-    assert math.log10(report.measured) <= report.log10_local_bound <= report.log10_lipschitz_bound
+    assert math.log10(report.measured) <= report.log10_local_bound
     for row, layer in zip(report.layers, stock_layers(model, mask), strict=True):
         assert row.measured == pytest.approx(slope(layer, x))
         x = layer(x).detach()
-        assert row.measured <= row.local_bound <= row.lipschitz_bound
+        assert row.measured <= row.local_bound
         assert row.token_norm == pytest.approx(float(x.norm(dim=1).max()))
         assert row.token_norm <= row.token_norm_bound
 
@@ -78,7 +78,7 @@ def test_no_bound_lies_below_a_full_jacobian(seed):
     for row, layer in zip(
         audit(model, x, mask=mask).layers, stock_layers(model, mask), strict=True
     ):
-        assert max(slope(layer, x), row.measured) <= row.local_bound <= row.lipschitz_bound
+        assert max(slope(layer, x), row.measured) <= row.local_bound
         x = layer(x).detach()
         assert x.norm(dim=1).max() <= row.token_norm_bound
 

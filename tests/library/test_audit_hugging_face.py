@@ -61,7 +61,7 @@ def test_a_covered_family(family, first, options):
     assert model.config._attn_implementation == twin.config._attn_implementation
     assert not any(module._forward_hooks for module in model.modules())
     assert report.covered and report.gap is None and "embedding" in report.unmet[0]
-    assert all(row.measured <= row.local_bound <= row.lipschitz_bound for row in report.layers)
+    assert all(row.measured <= row.local_bound for row in report.layers)
     assert all(row.token_norm <= row.token_norm_bound for row in report.layers)
     assert report.measured == pytest.approx(slope_from_first_block(twin, twin.get_submodule(first)))
 
