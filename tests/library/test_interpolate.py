@@ -362,14 +362,11 @@ def test_a_constant_target_is_met_exactly():
     assert net.error == 0 and (net(inputs((1, 2))) == -7.3).all()
 
 
-def test_a_warning_counts_the_inputs_outside_the_domain():
+def test_inputs_outside_the_domain_are_refused():
     net = lf.interpolate(np.sin, **SMALL, domain=[(0, 1), (5, 9)])
     for method in (net, net.exact, net.trace, net.attention):
-        with pytest.warns(
-            UserWarning, match=r"2 of 3 .* 4\.0, which is not in \[5.0, 9.0\]"
-        ) as got:
+        with pytest.raises(ValueError, match=r"2 of 3 .* 4\.0, .* not in \[5.0, 9.0\].*np\.clip"):
             method([[[0, 4]], [[1, 9]], [[1.001, 9.001]]])
-        assert [warning.filename for warning in got] == [__file__]
 
 
 def test_rounding_at_a_face_is_not_outside():
@@ -535,5 +532,5 @@ def test_a_copy_needs_no_target_and_stays_frozen(clone):
     for array in (twin.W_in, twin.W_out, *twin.domain):
         with pytest.raises(ValueError, match="read-only"):
             array[0] = 0
-    with pytest.warns(UserWarning, match="outside the domain"):
+    with pytest.raises(ValueError, match="outside the domain"):
         twin([[3, 0]])

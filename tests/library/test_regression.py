@@ -111,7 +111,7 @@ def test_so_does_its_export():
     assert module(Frame(a=a, b=b)).detach().numpy().round(6).tolist() == [[1], [-1]]
     with pytest.raises(ValueError, match="Select them by those names"):
         module(Frame(b=b, a=a))
-    with pytest.raises(ValueError, match=r"must have shape \(..., dx\)"):
+    with pytest.raises(ValueError, match=r"must end in the shape \(2,\)"):
         module([0.1, 0.2, 0.3])
 
 

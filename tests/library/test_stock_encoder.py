@@ -148,16 +148,74 @@ def test_exporting_leaves_the_seed_alone_and_shares_no_weights(small):
     np.testing.assert_array_equal(small(inputs(small)), before)
 
 
+HOUR = (1.7e9, 1.7e9 + 3600)
+
+
 @pytest.mark.parametrize(
-    ("f", "domain"), [(lambda X: 1e6 + X, (0, 1)), (lambda X: X - 1e6, (1e6, 1e6 + 1))]
+    ("f", "request_"),
+    [
+        (lambda x: np.sin(6 * x), {"eps": 1e-6}),
+        (lambda t: np.sin((t - HOUR[0]) / 600), {"eps": 1e-3, "domain": HOUR}),
+        (lambda x: 1e6 + x, {"M": 4}),
+        (lambda x: x - 1e6, {"M": 4, "domain": (1e6, 1e6 + 1)}),
+    ],
 )
-def test_a_warning_says_when_float32_is_too_short(f, domain):
-    net = lf.interpolate(f, d=1, L=2, M=4, domain=domain)
-    with pytest.warns(UserWarning, match="the encoder differs from net.X. by"):
+def test_float32_is_refused_where_it_would_miss_the_error_and_float64_meets_it(f, request_):
+    net = lf.interpolate(f, dx=1, dy=1, **request_)
+    with pytest.raises(ValueError, match=r"float32 changes.*to_encoder\(torch.float64\)"):
         net.to_encoder()
-    for export in (lambda: net.to_torch(torch.float32), net.to_torch().float):
-        with pytest.warns(UserWarning, match="float32 changes this network's outputs by"):
-            export()
+    with pytest.raises(ValueError, match="float32 changes.*Keep float64"):
+        net.to_torch(torch.float32)
+    x = np.linspace(*net.domain, 1001)
+    for model in (net.to_encoder(torch.float64), net.to_torch()):
+        error = np.abs(model(torch.tensor(x)).detach().numpy() - f(x)).max()
+        assert error <= 1.01 * net.error + 1e-9
+
+
+@pytest.mark.parametrize(
+    "f", [lambda X: 3 * X[..., ::-1] - 1, lambda X: 0 * X + 7.3, np.zeros_like]
+)
+def test_a_network_without_any_error_still_goes_to_float32(f):
+    net = lf.interpolate(f, d=1, L=2, M=3)
+    for model in (net.to_encoder(), net.to_torch(torch.float32)):
+        np.testing.assert_allclose(model(inputs(net)).detach(), net(inputs(net)), atol=1e-5)
+
+
+def strays(net):
+    """Each entry is inside, or outside by a little, a lot, or as much as can be."""
+    rng, X = np.random.default_rng(8), inputs(net).numpy()
+    sides = rng.choice([0, 0, 0.1, 0.9, 3, 1e4, 1e30, np.inf], X.shape) * rng.choice(
+        [-1, 1], X.shape
+    )
+    return torch.tensor(X + sides * net.plan.box.width, dtype=torch.float32)
+
+
+def assert_takes_the_nearest_point(model, net):
+    X = strays(net)
+    wanted = net(np.clip(X.numpy(), *net.domain))
+    assert (np.abs(model(X).detach().numpy() - wanted) <= 1e-4 * np.ptp(wanted, axis=0)).all()
+
+
+def test_outside_the_box_the_exports_give_the_value_at_the_nearest_point(net):
+    for model in (net.to_torch(), net.to_torch(torch.float32), net.to_encoder()):
+        assert_takes_the_nearest_point(model, net)
+
+
+def test_so_does_onnx(small, tmp_path, recwarn):
+    model, path = small.to_encoder().eval(), tmp_path / "encoder.onnx"
+    torch.onnx.export(model, (inputs(small),), path, input_names=["X"], verbose=False)
+    runtime = pytest.importorskip("onnxruntime").InferenceSession(path)
+    assert_takes_the_nearest_point(
+        lambda X: torch.tensor(runtime.run(None, {"X": X.numpy()})[0]), small
+    )
+
+
+@pytest.mark.parametrize("export", [lf.Interpolant.to_torch, lf.Interpolant.to_encoder])
+def test_loaded_weights_bring_their_own_box(export):
+    net = lf.interpolate(mixing, d=1, L=2, M=4, domain=[(-3, -2.9), (2, 5)])
+    blank = export(lf.interpolate(np.zeros_like, d=1, L=2, M=4))
+    blank.load_state_dict(export(net).state_dict())
+    assert_takes_the_nearest_point(blank.float(), net)
 
 
 def test_the_encoder_can_be_made_under_autocast(small):
@@ -166,9 +224,12 @@ def test_the_encoder_can_be_made_under_autocast(small):
     assert_agrees(model, small)
 
 
-def test_half_precision_warns(small):
-    with pytest.warns(UserWarning, match="bfloat16 changes"):
-        small.to_torch(torch.bfloat16)
+def test_half_precision_is_refused():
+    net = lf.interpolate(mixing, d=1, L=2, M=20)
+    with pytest.raises(ValueError, match="bfloat16 changes"):
+        net.to_torch(torch.bfloat16)
+    with pytest.raises(ValueError, match="use float32 or float64"):
+        net.to_encoder(torch.float16)
 
 
 def test_an_encoder_past_the_limit_is_refused(small, monkeypatch):

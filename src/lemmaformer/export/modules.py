@@ -1,182 +1,153 @@
-"""A network as a PyTorch module. Its `state_dict` keys are a stored format: do not rename them."""
+"""A network as a PyTorch module, which refuses any type that would spoil its outputs.
 
-from collections.abc import Callable
-from functools import partial
-from typing import Any
+Its `state_dict` keys are a stored format: do not rename them.
+"""
 
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor, nn
-from torch.utils.checkpoint import checkpoint
 
-from lemmaformer.export.rounding import (
-    RoundingChecked,
-    is_recording,
-    is_transformed,
-    warn_if_float64_differs,
-)
+from lemmaformer.export.layers import TorchAttention, TorchFeedForward, linear, parameter
+from lemmaformer.export.promise import Promise
 from lemmaformer.network.forward import Weights
-from lemmaformer.network.layers import Attention, FeedForward
-from lemmaformer.network.numbers import FLOATS, Array
+from lemmaformer.network.layers import Attention
+from lemmaformer.network.numbers import Array
 from lemmaformer.support.inputs import real_array, require_columns
 from lemmaformer.support.progress import with_progress
 
 MAX_LAYERS = 200_000  # PyTorch takes some 10 kB for each
-HIDDEN_AT_ONCE = 2**22  # bounds the memory that a wide layer, or attention's scores, take
+MOST_PROBES, FEWEST_PROBES, PRODUCTS = 256, 8, 2**29  # a costly network gets fewer probes
+KEEP_FLOAT64 = "Keep float64, which to_torch() gives by default"
 
 
-def _parameter(array: Array) -> nn.Parameter:
-    return nn.Parameter(torch.from_numpy(FLOATS.array(array).copy()))
+class TorchTransformer(nn.Module):
+    """Eq. 3, from (..., d, L) to (..., d, L), or an inner `transformer` between two linear maps."""
 
+    positional: nn.Parameter
+    layers: nn.Sequential
+    embed: nn.Linear
+    unembed: nn.Linear
+    transformer: "TorchTransformer"
+    columns: tuple[str, ...] | None = None  # of the data frame that it was fitted to
+    is_inner = False  # then the module around it tries both
 
-def linear(weight: Array, bias: Array | None = None) -> nn.Linear:
-    # The meta device skips the random start, which would disturb the caller's seed.
-    layer = nn.Linear(weight.shape[1], weight.shape[0], bias is not None, device="meta")
-    layer.weight = _parameter(weight)
-    if bias is not None:
-        layer.bias = _parameter(bias)
-    return layer
-
-
-def as_input(X: Any, like: Tensor) -> Tensor:
-    tensor = X if isinstance(X, Tensor) else torch.tensor(real_array(X, "X").copy())
-    if tensor.is_complex():
-        raise ValueError(f"X must hold real numbers, but its type is {tensor.dtype}")
-    return tensor.to(like.dtype)
-
-
-def _in_pieces(
-    layer: nn.Module, change: Callable[[Tensor], Tensor], x: Tensor, axes: int, hidden_each: int
-) -> Tensor:
-    """x + change(x), where `change` acts on the last `axes` axes, and holds `hidden_each` numbers.
-
-    A graph that is being recorded, and a hook that watches activations, get the batch whole.
-    """
-    if (
-        is_recording()
-        or x.shape[:-axes].numel() * hidden_each <= HIDDEN_AT_ONCE
-        or any(map(_is_hooked, layer.children()))
-    ):
-        return x + change(x)
-    # Autograd would keep every piece's activations, so have it compute them again when it needs
-    # them. The transforms of torch.func do not allow that.
-    if torch.is_grad_enabled() and not is_transformed():
-        change = partial(checkpoint, change, use_reentrant=False, preserve_rng_state=False)
-    pieces = x.reshape(-1, *x.shape[-axes:]).split(-(-HIDDEN_AT_ONCE // hidden_each))
-    return x + torch.cat([change(piece) for piece in pieces]).reshape(x.shape)
-
-
-def _is_hooked(part: nn.Module) -> bool:
-    return bool(part._forward_hooks or part._forward_pre_hooks or part._backward_hooks)
-
-
-class TorchFeedForward(nn.Module):
-    """Eq. 2, with tokens as rows."""
-
-    def __init__(self, layer: FeedForward) -> None:
+    def __init__(self, promise: Promise) -> None:
         super().__init__()
-        self.hidden, self.relu = linear(layer.W1, layer.b1), nn.ReLU()
-        self.output = linear(layer.W2, layer.b2)
+        self.promise, self.tokens_are_columns = promise, len(promise.shape) == 2
 
-    def forward(self, x: Tensor) -> Tensor:
-        return _in_pieces(self, self._change, x, 1, self.hidden.out_features)
-
-    def _change(self, x: Tensor) -> Tensor:
-        return self.output(self.relu(self.hidden(x)))
-
-
-class TorchAttention(nn.Module):
-    """Eq. 1, with tokens as rows. nn.MultiheadAttention would tie the head size to d."""
-
-    def __init__(self, layer: Attention) -> None:
-        super().__init__()
-        heads, m, d = layer.WK.shape
-        self.key, self.query, self.value = (linear(W.reshape(-1, d)) for W in layer.weights[:3])
-        self.output = linear(layer.WO.transpose(1, 0, 2).reshape(d, -1))
-        self.split, self.softmax = nn.Unflatten(-1, (heads, m)), nn.Softmax(dim=-1)
-
-    def forward(self, x: Tensor) -> Tensor:
-        (heads, m), L = self.split.unflattened_size, x.shape[-2]
-        return _in_pieces(self, self._change, x, 2, heads * L * max(L, m))
-
-    def _change(self, x: Tensor) -> Tensor:
-        k, q, v = (self.split(W(x)).transpose(-2, -3) for W in (self.key, self.query, self.value))
-        return self.output((self.softmax(q @ k.mT) @ v).transpose(-2, -3).flatten(-2))
-
-
-class TorchTransformer(RoundingChecked):
-    """Eq. 3, from (..., d, L) to (..., d, L)."""
-
-    def __init__(self, net: Weights) -> None:
-        super().__init__()
+    @classmethod
+    def of(cls, net: Weights, promise: Promise) -> Self:
         if len(net.layers) > MAX_LAYERS:
             raise ValueError(
                 f"{len(net.layers):,} layers are more than the {MAX_LAYERS:,} that to_torch "
                 'exports. Use layout="wide" or a smaller M.'
             )
-        self.positional = _parameter(net.positional)
-        modules = [
+        layers = [
             TorchAttention(layer) if isinstance(layer, Attention) else TorchFeedForward(layer)
             for layer in with_progress(net.layers, "exporting layers")
         ]
-        self.layers = nn.Sequential(*modules)
+        module = cls(promise)
+        module.positional, module.layers = parameter(net.positional), nn.Sequential(*layers)
+        return module
 
-    def forward(self, X: Tensor) -> Tensor:
-        X = as_input(X, self.positional)
-        if X.shape[-2:] != self.positional.shape:
-            shape = tuple(self.positional.shape)
-            raise ValueError(f"X must end in the shape (d, L) = {shape}, not {tuple(X.shape)}")
-        self._try_autocast()
-        return self.layers((X + self.positional).mT).mT
+    def between(self, embed: Array, unembed: Array, promise: Promise) -> Self:
+        """The maps act on each token of a sequence, or on the whole of a vector (eq. 4)."""
+        outer = type(self)(promise)
+        outer.embed, outer.unembed = linear(embed), linear(unembed)
+        outer.transformer, self.is_inner = self, True
+        return outer
 
+    @property
     def _encoding(self) -> Tensor:
-        return self.positional
+        """It shows the module's type, and the shape (d, L) of its tokens."""
+        return getattr(self, "transformer", self).positional
 
-    def _input_shape(self) -> tuple[int, ...]:
-        return tuple(self.positional.shape)
+    def forward(self, X: Tensor | ArrayLike) -> Tensor:
+        X = self.promise.confined(self._checked(X), self)
+        with torch.autocast("cpu" if X.is_meta else X.device.type, enabled=False):
+            if not hasattr(self, "transformer"):
+                return self.layers((X + self.positional).mT).mT
+            if self.tokens_are_columns:
+                return self.unembed(self.transformer(self.embed(X.mT).mT).mT).mT
+            tokens = self.embed(X).unflatten(-1, self._encoding.shape[::-1])  # (..., L, d)
+            return self.unembed(self.transformer(tokens.mT).mT.flatten(-2))
 
+    def _checked(self, X: Tensor | ArrayLike) -> Tensor:
+        if not isinstance(X, Tensor):
+            if self.columns is not None:
+                require_columns(X, self.columns)
+            X = torch.tensor(real_array(X, "X").copy())
+        if X.is_complex():
+            raise ValueError(f"X must hold real numbers, but its type is {X.dtype}")
+        if X.shape[-len(shape := self.promise.shape) :] != shape:
+            raise ValueError(f"X must end in the shape {shape}, not {tuple(X.shape)}")
+        return X.to(self._encoding.dtype)
 
-class TorchVectorTransformer(RoundingChecked):
-    """Eq. 4, from (..., dx) to (..., dy)."""
+    def converted(self, dtype: torch.dtype | None, net: Callable[[Array], Array]) -> Self:
+        """In this type, once it is seen to agree with `net`."""
+        X = self._probes(weights := self.state_dict())
+        self.promise.require_kept(
+            self._outputs(weights, X, torch.float64),
+            net(X),
+            "PyTorch's order of adding",
+            'Call net(X), or build with a smaller M, K nearer to 1, or layout="deep"',
+        )
+        return self.to(floating(dtype, torch.float64))
 
-    columns: tuple[str, ...] | None = None  # of the data frame that it was fitted to
+    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> Self:
+        """`half`, `float`, `type` and `to` all come here, and so do those of a parent module."""
+        if (dtype := fn(self._encoding.new_empty(0)).dtype) != self._encoding.dtype:
+            self._require_enough(dtype, self.state_dict(), self.promise)
+        return super()._apply(fn, recurse)
 
-    def __init__(
-        self, E_in: Array, inner: Weights, E_out: Array, columns: tuple[str, ...] | None
+    def _load_from_state_dict(
+        self, state: Mapping[str, Any], prefix: str, options: dict[str, Any], *rest: Any
     ) -> None:
-        super().__init__()
-        self.columns = columns
-        self.embed, self.unembed = linear(E_in), linear(E_out)
-        self.split = nn.Unflatten(-1, inner.positional.shape[::-1])
-        self.transformer = TorchTransformer(inner)
-        self.transformer._is_inner = True
+        """Loaded weights state no error. They are rounded to this type, unless assigned."""
+        promise, dtype = replace(self.promise, tolerance=None), self._encoding.dtype
+        if dtype != torch.float64 and not options.get("assign_to_params_buffers"):
+            own = self.state_dict()
+            new = {name: state.get(prefix + name, weight) for name, weight in own.items()}
+            fits = all(getattr(new[name], "shape", None) == own[name].shape for name in own)
+            if fits and any(weight.dtype != dtype for weight in new.values()):
+                self._require_enough(dtype, new, promise)
+        self.promise = promise
+        super()._load_from_state_dict(state, prefix, options, *rest)
 
-    def forward(self, x: Tensor) -> Tensor:
-        if self.columns is not None and not isinstance(x, Tensor):
-            require_columns(x, self.columns)
-        x, dx = as_input(x, self.embed.weight), self.embed.in_features
-        if x.shape[-1:] != (dx,):
-            raise ValueError(f"x must have shape (..., dx) = (..., {dx}), not {tuple(x.shape)}")
-        self._try_autocast()
-        X = self.split(self.embed(x)).mT
-        return self.unembed(self.transformer(X).mT.flatten(-2))
+    def _require_enough(
+        self, dtype: torch.dtype, weights: dict[str, Tensor], promise: Promise
+    ) -> None:
+        if dtype == torch.float64:
+            return
+        if promise.bits > (bits := 1 - math.log2(torch.finfo(dtype).eps)):
+            raise ValueError(
+                f"{dtype} changes this network's outputs: they need about {promise.bits} bits of "
+                f"precision, and it has {bits:.0f}. {KEEP_FLOAT64}, or build with interpolate."
+            )
+        if not self.is_inner and not any(weight.is_meta for weight in weights.values()):
+            X = self._probes(weights)
+            found, wanted = (self._outputs(weights, X, kind) for kind in (dtype, torch.float64))
+            promise.require_kept(found, wanted, str(dtype), KEEP_FLOAT64)
 
-    def _encoding(self) -> Tensor:
-        return self.transformer.positional
+    def _probes(self, weights: dict[str, Tensor]) -> Array:
+        products = self._encoding.shape[1] * sum(weight.numel() for weight in weights.values())
+        count = min(max(PRODUCTS // products, FEWEST_PROBES), MOST_PROBES)
+        shares = np.random.default_rng(0).random((count, *self.promise.shape))
+        return self.promise.inputs(shares, weights)
 
-    def _input_shape(self) -> tuple[int, ...]:
-        return (self.embed.in_features,)
+    @torch.no_grad()
+    def _outputs(self, weights: dict[str, Tensor], X: Array, dtype: torch.dtype) -> Array:
+        weights = {name: weight.to("cpu", dtype) for name, weight in weights.items()}
+        return torch.func.functional_call(self, weights, (X,), tie_weights=False).double().numpy()
 
 
-def cast(
-    module: RoundingChecked,
-    dtype: Any,
-    reference: Callable[[Array], Array],
-    input_shape: tuple[int, ...],
-) -> nn.Module:
-    """Convert to `dtype`, and warn if the module and `net` differ on random inputs in the cube."""
-    dtype = torch.float64 if dtype is None else dtype
-    if not (isinstance(dtype, torch.dtype) and dtype.is_floating_point):
+def floating(dtype: torch.dtype | None, default: torch.dtype) -> torch.dtype:
+    if dtype is not None and not (isinstance(dtype, torch.dtype) and dtype.is_floating_point):
         raise ValueError(f"dtype must be a floating torch.dtype, not {dtype!r}")
-    if dtype == torch.float64:
-        warn_if_float64_differs(module, input_shape, reference)
-    return module.to(dtype)
+    return dtype or default

@@ -23,18 +23,6 @@ def probes(entries: int) -> Array:
     return np.random.default_rng(0).uniform(-0.1, 1.1, (PROBES, entries)).clip(0, 1)
 
 
-def excess(found: Array, wanted: Array, ranges: Array, share: float, resolution: float) -> str:
-    """Words for the first output that is off by more than this share of its range, if any is.
-
-    A constant output has no range, and is held to a few times the type's resolution.
-    """
-    errors = np.nan_to_num(np.abs(found - wanted), nan=np.inf, posinf=np.inf).max(axis=0)
-    allowed = np.where(ranges > 0, share * ranges, 8 * resolution * np.abs(wanted).max(axis=0))
-    if not (missed := errors > allowed).any():
-        return ""
-    return f"by {errors[missed][0]:.2g}, on an output whose range is {ranges[missed][0]:.2g}"
-
-
 @dataclass(frozen=True, eq=False)
 class Table:
     """A function's values at the nodes, of shape (M + 1, …, M + 1, outputs)."""
