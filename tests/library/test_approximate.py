@@ -13,7 +13,6 @@ SMALL = {"d": 1, "L": 2, "K": 1, "M": 4}
 RNG = np.random.default_rng(0)
 
 
-@pytest.mark.filterwarnings("ignore:in a gap")
 @pytest.mark.parametrize("head", ["radix", "boltzmann"])
 @pytest.mark.parametrize("layout", ["deep", "wide"])
 @pytest.mark.parametrize(("d", "L", "M"), [(1, 1, 1), (1, 2, 7), (3, 1, 3), (2, 2, 3), (1, 4, 2)])
@@ -34,7 +33,6 @@ def test_table_on_cells_within_k_elsewhere_and_counts_as_planned(d, L, M, layout
     assert plan.width == net.width
 
 
-@pytest.mark.filterwarnings("ignore:in a gap")
 @pytest.mark.parametrize(("eps", "alpha"), [(0.1, 1), (0.6, 0.5), (9, 1), (0.01, 1)])
 def test_eps_gives_the_closed_form_grid_and_is_met(eps, alpha):
     net = lf.approximate(mixing_target, d=1, L=2, K=1, eps=eps, alpha=alpha)
@@ -153,7 +151,7 @@ def test_bad_requests_are_named(change, message):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"M": 10**4}, "20,801,600,264 bytes.*smaller M"),
+        ({"M": 10**4}, "20,808,000,264 bytes.*smaller M"),
         ({"M": None, "eps": 1e-300, "alpha": 1e-3, "d": 999, "L": 999}, r"e\+\d+ bytes"),
         ({"M": None, "eps": 1e-9, "alpha": 1e-300}, "Infinity bytes"),
         ({"M": 2, "L": 14}, r"about \d\d bits.*float64 has 53"),
@@ -179,12 +177,49 @@ def test_the_estimate_of_bits_covers_the_rounding_seen(d, L, M, layout):
     assert seen <= 1e-3 * 2.0 ** (net.plan.bits - 53)
 
 
-def test_warnings_point_at_the_caller():
-    with pytest.warns(UserWarning, match="Hölder constant of at least") as caught:
-        net = lf.approximate(lambda X: np.sin(9 * X), alpha=1, **SMALL)
-    with pytest.warns(UserWarning, match="unit cube"):
-        net([[0.5, 1.5]])
-    assert caught[0].filename == __file__
+@pytest.mark.parametrize(
+    ("f", "alpha", "needed"),
+    [
+        (lambda X: np.sin(40 * X), 1, 37),
+        (lambda X: np.where(X < 0.5, -1.0, 1.0), 0.5, 10.8),
+        (lambda X: X - X[..., ::-1], 1, 1.42),  # only a diagonal shows it
+        (lambda X: X + X[..., ::-1] - 1, 1, 1.42),
+    ],
+)
+def test_a_table_that_contradicts_k_is_refused_with_a_k_that_serves(f, alpha, needed):
+    request = {"d": 1, "L": 2, "M": 29, "alpha": alpha, "batched": True}
+    with pytest.raises(ValueError, match=f"need K ≥ {needed} "):
+        lf.approximate(f, K=1, **request)
+    lf.approximate(f, K=needed, **request)
+    with pytest.raises(ValueError, match="need K ≥"):
+        lf.approximate_vector(f, dx=2, dy=2, K=0.99 * needed, M=29, alpha=alpha, batched=True)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("alpha", [1, 0.5])
+def test_a_target_that_attains_k_is_served(alpha, dtype):
+    def cone(x):
+        return (np.linalg.norm(x - 0.5, axis=-1) ** alpha).astype(dtype)
+
+    net = lf.approximate_vector(cone, dx=3, dy=1, K=1, M=8, alpha=alpha)
+    assert net([0.5, 0.5, 0.75]) == pytest.approx(0.25**alpha)
+
+
+@pytest.mark.parametrize("outside", [1.00001, -1e-5, 2, -1e300])
+@pytest.mark.parametrize("kind", ["deep", "wide", "digits", "eta", "vector", "fit"])
+def test_an_input_outside_the_cube_is_refused(kind, outside):
+    change = {"eta": 0.1} if kind == "eta" else {"layout": kind}
+    if kind == "vector":
+        net = lf.approximate_vector(np.sin, dx=2, dy=2, K=1, M=3)
+    elif kind == "fit":
+        net = lf.fit([[0.1, 0.2]], [1], K=1, M=3)
+    else:
+        net = lf.approximate(mixing_target, alpha=1, **SMALL | change)
+    X = np.array([[[0.3, 0.3]], [[outside, 0.3]]])
+    for method in (net, net.exact, net.trace, net.attention):
+        with pytest.raises(ValueError, match=r"1 of 2 inputs lie outside.*np\.clip"):
+            method(X)
+    assert np.array_equal(net([[1 + 2**-23, -(2**-24)]]).round(6), net([[1, 0]]).round(6))
 
 
 def test_plans_print_their_figures():

@@ -9,7 +9,6 @@ import pytest
 import torch
 
 import lemmaformer as lf
-from lemmaformer.approximation.gaps import gaps_expected
 from tests.reference import inputs_of_every_kind, mixing_target, plain_numpy
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -95,7 +94,6 @@ def test_an_exported_module_takes_arrays_and_refuses_complex_numbers():
         module(torch.tensor(X + 1j))
 
 
-@gaps_expected()
 def test_the_wide_layout_with_a_small_k():
     def build(K):
         return lf.approximate(lambda X: K * np.cos(20 * np.pi * X), K=K, **request)
@@ -103,11 +101,12 @@ def test_the_wide_layout_with_a_small_k():
     request = {"d": 1, "L": 2, "M": 20, "layout": "wide"}
     with pytest.raises(ValueError, match="Rescale f|rescale f"):
         build(1e-16)
-    with pytest.warns(UserWarning, match="may exceed K"):
-        build(1e-6)
-    net = build(1e-4)
-    inputs = inputs_of_every_kind(np.random.default_rng(0), net.plan.grid)
-    assert np.abs([net(inputs), plain_numpy(net, inputs)]).max() <= 1e-4 * (1 + 1e-9)
+    for K in (1e-6, 1e-4):
+        net = build(K)
+        X = inputs_of_every_kind(np.random.default_rng(0), net.plan.grid)
+        wanted = K * np.cos(np.pi * np.minimum((X + 1e-9) * 20 // 1, 19))
+        for found in (net(X), plain_numpy(net, X)):
+            np.testing.assert_allclose(found, wanted, rtol=0, atol=1e-6 * K)
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,14 @@ import pickle
 import subprocess
 import sys
 import tracemalloc
+from itertools import product
 
 import numpy as np
 import pytest
 from scipy.optimize import lsq_linear
 
 import lemmaformer as lf
+from lemmaformer.approximation import regression
 from lemmaformer.approximation.regression import fit
 from lemmaformer.network.forward import forward
 from tests.library.frames import Frame
@@ -58,14 +60,6 @@ def test_alpha_picks_the_balanced_grid(n, d0, alpha, M):
 def test_decimals_on_a_corner_are_binned_as_the_network_bins_them():
     x = np.arange(100)[:, None] / 100
     np.testing.assert_allclose(fit(x, x, K=1, M=100)(x), x, atol=1e-8)
-
-
-def test_a_sample_in_a_gap_counts_towards_its_box():
-    stray = 0.5 - 2.0**-21 - 2.0**-22
-    net = fit([0.1, stray, 0.9], [0, 1, -1], K=1, M=2)
-    assert net([0.2]) == pytest.approx(0.5)
-    with pytest.warns(UserWarning, match="in a gap between cells: 1 of 3 inputs"):
-        net([0.1, stray, 0.9])
 
 
 @pytest.mark.parametrize("method", ["__call__", "exact"])
@@ -124,13 +118,17 @@ def test_rows_of_a_frame_are_held_to_its_columns_too():
             net(rows)
 
 
-def test_a_bound_that_clips_most_of_the_table_gets_a_warning():
-    with pytest.warns(UserWarning, match="raise K"):
-        assert fit([0.1, 0.9], [50, 70], K=1, M=2)([0.2]) == pytest.approx(1)
+@pytest.mark.parametrize("n", [2, 10, 30, 1000])
+def test_means_far_past_k_are_refused_with_a_k_that_serves(n):
+    x = np.linspace(0.05, 0.95, n)
+    with pytest.raises(ValueError, match=r"need K ≥ 9\d\.?\d?: raise K") as caught:
+        fit(x, 100 * x, K=1, M=10)
+    K = float(str(caught.value).split("≥ ")[1].split(":")[0])
+    np.testing.assert_allclose(fit(x, 100 * x, K=K, M=10)(x), 100 * x, atol=5.1)
 
 
 @pytest.mark.parametrize("case", ["one output", "one end", "a fine grid", "few", "wild"])
-def test_clipping_that_noise_does_not_explain_gets_a_warning(case):
+def test_clipping_that_noise_does_not_explain_is_refused(case):
     x = np.random.default_rng(0).random(500)
     x, y, M = {
         "one output": (x, np.column_stack([x, x, 100 + x]), 8),
@@ -139,21 +137,39 @@ def test_clipping_that_noise_does_not_explain_gets_a_warning(case):
         "few": ([0.1, 0.4, 0.7], [0, 0, 50], 3),
         "wild": (np.append(x, 0), np.append(3 * x**2, 1e9), 8),
     }[case]
-    with pytest.warns(UserWarning, match="raise K"):
+    with pytest.raises(ValueError, match="raise K"):
         fit(x, y, K=1, M=M)
 
 
-def test_clipping_of_noise_or_rounding_gets_none():
+NOISES = {
+    "normal": lambda rng, x: rng.normal(size=len(x)),
+    "heavy tails": lambda rng, x: rng.standard_t(3, len(x)),
+    "skewed": lambda rng, x: rng.exponential(size=len(x)) - 1,
+    "rare": lambda rng, x: 10 * (rng.random(len(x)) < 0.02) - 0.2,
+    "at one end": lambda rng, x: rng.normal(size=len(x)) * (x > 0.9),
+}
+
+
+@pytest.mark.parametrize("noise", NOISES)
+def test_honest_noise_is_clipped_even_where_the_function_is_k(noise, monkeypatch):
+    monkeypatch.setattr(regression, "from_table", lambda plan, table: table)  # building is slow
     rng = np.random.default_rng(0)
-    x = rng.random(500)
-    fit(x, x + rng.normal(0, 1, 500), K=1, M=100)
-    fit(x, np.full(500, 0.1, dtype=np.float32), K=0.1, M=4)
+    for n, M, size, _ in product([30, 200, 3000], [1, 4, 50, 1000], [0.1, 1, 5], range(4)):
+        x = rng.random(n)
+        y = np.minimum(2 * x, 1) + size * NOISES[noise](rng, x)
+        assert np.abs(fit(x[:, None, None], y[:, None, None], K=1, M=M)).max() <= 1
 
 
-def test_a_schedule_that_leaves_one_box_gets_a_warning():
-    x = np.random.default_rng(0).random((1000, 20))
-    with pytest.warns(UserWarning, match="the network is constant"):
-        fit(x, x[:, 0], K=1, alpha=1)
+def test_rounding_past_k_is_clipped():
+    x = np.random.default_rng(0).random(500)
+    assert fit(x, np.full(500, 0.1, dtype=np.float32), K=0.1, M=4)([0.3]) == pytest.approx(0.1)
+
+
+def test_too_few_samples_for_two_cells_are_refused():
+    x = np.random.default_rng(0).random((130, 10))  # 1.5^12 is 129.7
+    with pytest.raises(ValueError, match=r"too few for two cells.*1\.5\^12"):
+        fit(x[:129], x[:129, 0], K=1, alpha=1)
+    assert fit(x, x[:, 0], K=1, alpha=1, layout="wide").transformer.plan.M == 2
 
 
 def test_every_form_of_input_gives_the_same_weights():

@@ -10,7 +10,7 @@ import pytest
 import lemmaformer as lf
 from tests.reference import mixing_target, plain_numpy, random_network
 
-STAGES = ["quantize", "attend", "map values"]
+STAGES = ["seal gaps", "quantize", "attend", "map values"]
 THIRD = Fraction(1, 3)
 
 

@@ -8,13 +8,13 @@ import numpy as np
 import z3
 
 import lemmaformer as lf
+from lemmabook.ch04_quantization.merging import merge, one_layer_quantizer
 from lemmabook.checking.corruption import CORRUPTED, nudged
 from lemmabook.checking.formulas import all_equal, prove_formula
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.approximation.grid import Grid
-from lemmaformer.approximation.quantization import one_layer_quantizer, quantizer, ramp_layers
-from lemmaformer.approximation.ridges import merge
+from lemmaformer.approximation.quantization import quantizer, ramp_layers
 from lemmaformer.network.forward import run
 from lemmaformer.network.numbers import RATIONALS, Array
 from lemmaformer.network.terms import Terms

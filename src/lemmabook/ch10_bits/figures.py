@@ -10,12 +10,12 @@ from matplotlib.ticker import NullLocator
 from lemmabook.ch07_context.separation import corrected_constants, printed_constants
 from lemmabook.ch09_approximation.certification import TOLERANCE_BITS, Trial, cell_centres
 from lemmabook.ch09_approximation.precision import WORKING_BITS, bits_to_resolve, separation_ceiling
+from lemmabook.ch10_bits.radix_claims import radix_separation
 from lemmabook.ch10_bits.rounding import FORMATS, HEADS, measured_separation, rounding_error
 from lemmabook.pages.explorer import Picture, Slider, explore
 from lemmabook.pages.style import BOUND, GREY, INK, NETWORK, PRINTED, REPAIRED
 from lemmaformer.approximation.assembly import Encoder, boltzmann_encoder
 from lemmaformer.approximation.grid import RUNNING_EXAMPLE, Grid, running_target
-from lemmaformer.approximation.radix import radix_separation
 from lemmaformer.network.balls import Balls
 from lemmaformer.network.centred_balls import as_ball
 from lemmaformer.network.forward import trace

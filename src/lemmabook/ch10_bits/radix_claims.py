@@ -40,6 +40,11 @@ RADIX = Claim(
 GRID_SIZES = Sizes("d <= 4 and L * M**(d * L) <= 400 and d * L * M <= 60", needed="M >= 2")
 
 
+def radix_separation(grid: Grid) -> Fraction:
+    """(2M)^−d0: the entry sums of different ids are at least this far apart."""
+    return Fraction(1, (2 * grid.M) ** grid.axes)
+
+
 def radix_sums(grid: Grid, base: int | None = None) -> Array:
     """p = 1ᵀid for each cell's top corner, through the real layers in fractions: (M^d0, L)."""
     squeeze, head = radix.squeeze_layers(grid, RATIONALS, base), radix.summing_head(grid, RATIONALS)
@@ -119,7 +124,7 @@ def ids_are_as_far_apart_as_stated(
     """Every id of the grid. For L ≥ 2 the least gap must equal the bound."""
     grid = Grid(d, L, M)
     p = np.sort(radix_sums(grid, 2 * M - shortfall), axis=None)
-    gap, bound = np.diff(p).min(), radix.radix_separation(grid)
+    gap, bound = np.diff(p).min(), radix_separation(grid)
     detail = f"the least gap among {len(p)} ids is {gap}, and the bound is {bound}"
     return decide(gap == bound if L > 1 else gap >= bound, detail)
 

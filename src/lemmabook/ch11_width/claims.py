@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import z3
 
+from lemmabook.ch04_quantization.merging import merge
 from lemmabook.ch08_value_map import labelling
 from lemmabook.ch08_value_map.rational_ids import rational_encoder
 from lemmabook.ch08_value_map.stage_proofs import prove_table_by_stages
@@ -28,7 +29,6 @@ from lemmaformer.approximation.assembly import (
     wide_network,
 )
 from lemmaformer.approximation.grid import RUNNING_EXAMPLE, Grid
-from lemmaformer.approximation.ridges import merge
 from lemmaformer.approximation.value_map import Anchors, columns, trapezoid_layers
 from lemmaformer.approximation.wide import interpolation_layer
 from lemmaformer.models.transformer import Transformer
@@ -108,7 +108,8 @@ def merged_layers_agree_everywhere(
     net = network_of_width(encoder, table, 1, W)
     if across:  # treat the quantizer and the squeeze as one module
         value_map = net.layers[net.stages["map values"].start :]
-        net = three_modules(net.positional, packed(encoder.stacks, W), encoder.head, value_map)
+        before = packed([*encoder.ramps, *encoder.squeeze], W)
+        net = three_modules(net.positional, before, encoder.head, value_map)
     return prove_same_function(net, deep_network(encoder, table, 1))
 
 

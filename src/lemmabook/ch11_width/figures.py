@@ -24,7 +24,7 @@ def neurons_by_module(width: int) -> list[list[int]]:
     """For each module, the size of each of its layers."""
     encoder = radix_encoder(GRID)
     trapezoids, clip = repair_b(encoder.anchors(running_target(GRID.points())), 1)
-    modules = [encoder.stacks[: GRID.d], encoder.stacks[GRID.d :], [trapezoids], [clip]]
+    modules = [encoder.ramps, encoder.squeeze, [trapezoids], [clip]]
     return [[len(layer.weights[1]) for layer in Layers(packed(part, width))] for part in modules]
 
 

@@ -4,9 +4,10 @@ import decimal
 from decimal import Decimal
 from fractions import Fraction
 
-from lemmaformer.approximation.costs import HUGE, MAX_BYTES, Count, Plan, as_count, figure
+from lemmaformer.approximation.costs import MAX_BYTES, Plan, Shape
 from lemmaformer.approximation.digit_layers import FINISH_WIDTH, READER_WIDTH
 from lemmaformer.approximation.grid import Grid
+from lemmaformer.support.counts import HUGE, Count, as_count, figure
 
 MAX_PATCH, MAX_BLOCKS, MAX_TABLE, MAX_ENTRIES = 2_500, 100_000, 2**24, 256
 MAX_WORK = 500_000  # one input then takes several seconds
@@ -43,28 +44,16 @@ class DigitPlan(Plan):
             across = (M / side).to_integral_value() if M.is_finite() else M
             return side, side**self.dx, across**self.dx
 
-    def _stage_lengths(self) -> dict[str, Decimal]:
-        with decimal.localcontext(HUGE):
-            L, (_, cells, patches) = Decimal(self.L), self._patch_counts()
-            return {
-                "quantize": L * self.M,
-                "attend": Decimal(1),
-                "mask": L * cells,
-                "load": L * patches,
-                "read": cells - 1,
-                "rescale": Decimal(1),
-            }
-
-    def _stacks(self) -> list[tuple[Decimal, Decimal]]:
-        widths = {
-            "quantize": 2,
-            "mask": 2,
-            "load": 2,
-            "read": READER_WIDTH,
-            "rescale": FINISH_WIDTH,
+    def _stages(self) -> dict[str, list[Shape]]:
+        d, L, (_, cells, patches) = Decimal(self.d), Decimal(self.L), self._patch_counts()
+        return {
+            "quantize": [(L * self.M, 2 * d)],
+            "attend": [],
+            "mask": [(L * cells, 2 * d)],
+            "load": [(L * patches, 2 * d)],
+            "read": [(cells - 1, READER_WIDTH * d)],
+            "rescale": [(Decimal(1), FINISH_WIDTH * d)],
         }
-        lengths = self._stage_lengths()
-        return [(lengths[name], Decimal(w * self.d)) for name, w in widths.items() if lengths[name]]
 
     def _error(self, alpha: float) -> Decimal:
         with decimal.localcontext(HUGE):

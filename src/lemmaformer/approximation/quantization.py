@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from lemmaformer.approximation.grid import Grid
-from lemmaformer.approximation.ridges import merge, ridge_layers, side_by_side
+from lemmaformer.approximation.ridges import ridge_layers
 from lemmaformer.network.layers import Stack
 from lemmaformer.network.numbers import FLOATS, Numbers, Scalar
 
@@ -27,9 +27,3 @@ def quantizer(grid: Grid, numbers: Numbers = FLOATS) -> list[Stack]:
     starts = numbers.array(np.arange(grid.L * grid.M)) / grid.M + 1
     rows = np.eye(grid.d, dtype=int)
     return [ramp_layers(starts, grid.delta, grid.gap, row, numbers) for row in rows]
-
-
-def one_layer_quantizer(grid: Grid, numbers: Numbers = FLOATS) -> Stack:
-    """The same 3dLM neurons in a single layer (Remark B.3)."""
-    (layer,) = merge(side_by_side(quantizer(grid, numbers)), grid.L * grid.M)
-    return layer

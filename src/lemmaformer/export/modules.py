@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
 from lemmaformer.export.layers import TorchAttention, TorchFeedForward, linear, parameter
+from lemmaformer.export.older_states import accept_states_without_seal
 from lemmaformer.export.promise import Promise
 from lemmaformer.network.forward import Weights
 from lemmaformer.network.layers import Attention
@@ -54,6 +55,7 @@ class TorchTransformer(nn.Module):
         ]
         module = cls(promise)
         module.positional, module.layers = parameter(net.positional), nn.Sequential(*layers)
+        accept_states_without_seal(module.layers, net)
         return module
 
     def between(self, embed: Array, unembed: Array, promise: Promise) -> Self:

@@ -13,6 +13,7 @@ from lemmaformer.network.layers import Stack
 from lemmaformer.network.numbers import Array
 
 LAST_PLACES = 4 * np.finfo(np.float64).eps
+NEGLIGIBLE = 2**-10
 SHORTEST_STRETCH = 4
 LARGE_BATCH = 1000
 
@@ -34,6 +35,9 @@ def _links(stack: Stack) -> Array:
     windowed = (W1[:, :1] == W1).all(axis=(1, 2)) & ~b2.any(axis=1)
     windowed &= _cancels(W2) & _cancels(W2 * b1[:, None])
     low, high = _edges(stack)
+    # Far from 0 a steep neuron's last places can outweigh all that the gentlest does in the window.
+    left_over = np.abs((W2 * (b1 - b1[:, :1])[:, None]).sum(axis=2))  # (layers, d)
+    windowed &= (left_over <= NEGLIGIBLE * (high - low)[:, None] * np.abs(W2).min(axis=2)).all(1)
     slack = LAST_PLACES * np.maximum(np.abs(low), np.abs(high))
     windowed &= high - low > 4 * slack
     alike = windowed[1:] & windowed[:-1] & (W1[1:, 0] == W1[:-1, 0]).all(axis=1)
