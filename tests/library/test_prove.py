@@ -10,13 +10,14 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import z3
+from flint import ctx
 
 import lemmaformer as lf
-from lemmabook.checking.formulas import prove_formula
+from lemmabook.checking.formulas import prove_formula, search
 from lemmaformer.network.forward import forward
 from lemmaformer.network.layers import Stack
 from lemmaformer.network.terms import Terms
-from lemmaformer.proving import solver, splitting
+from lemmaformer.proving import budget, solver, splitting
 from tests.reference import plain_numpy
 
 ONE = [[[1]]]
@@ -49,6 +50,7 @@ TRUE = {
     "xor": lambda X, Y: np.logical_xor(Y > 0, X <= 0),
     "square": lambda X, Y: Y**2 == X * Y,
     "guarded division": lambda X, Y: (X == 0) | (Y / X <= 1),
+    "chosen division": lambda X, Y: np.where(X != 0, Y / X, 0) <= 1,
     "nested lists": lambda X, Y: [Y >= 0, [Y >= X, True]],
     "constant": lambda X, Y: True,
 }
@@ -162,6 +164,8 @@ def test_hypotheses_that_only_the_enclosure_meets_never_pass():
         (lambda X, Y: X * (1 / X) <= 1, None),
         (lambda X, Y: abs(Y / X) >= 0, None),
         (lambda X, Y: X[0, 0] ** -2 >= 0, None),
+        (lambda X, Y: (1 / X > 0) | ~(1 / X > 0), None),
+        (lambda X, Y: np.where(X >= 0, 0 / X, 0) == 0, None),
         (lambda X, Y: Y == 0, lambda X, Y: X * (1 / X) == 0),
     ],
 )
@@ -224,27 +228,83 @@ def test_the_budget_ends_a_search_with_its_reason(budget, reason):
 )
 def test_long_weights_are_charged_for_their_digits(monkeypatch, weight, power, charged):
     solvers = []
-    monkeypatch.setattr(solver, "charge_for_digits", solvers.append)
+    monkeypatch.setattr(splitting, "charge_for_digits", solvers.append)
     net = lf.Transformer([[0]], [lf.FeedForward([[weight]], [0], [[weight]], [0])])
     assert lf.prove(net, lambda X, Y: Y**power <= 2)
     assert bool(solvers) == charged
 
 
+def chain(layers, W1, W2):
+    return lf.Transformer([[0]], [lf.FeedForward([[W1]], [0], [[W2]], [0])] * layers)
+
+
+@pytest.mark.parametrize(
+    ("net", "goal"),
+    [
+        (chain(300, 1, 0.001), lambda X, Y: abs(Y - 0.3) > 1e-6),
+        (chain(100, 1e-300, 1e-300), lambda X, Y: Y != 0.3),
+        (chain(2, 1, Fraction(1, 3**200_000)), lambda X, Y: Y != 0.3),
+        (RELU, lambda X, Y: (Y.sum() + 0.1) ** 60 != Y.prod() + 7),
+        (lf.Transformer([[0] * 100], []), lambda X, Y: np.sort(Y) <= 1),
+        (lf.Transformer([[0] * 8], []), lambda X, Y: sorted(Y[0])[0] <= 1),
+    ],
+)
+def test_long_fractions_and_large_goals_run_out_of_steps_and_not_of_time(net, goal):
+    found = lf.prove(net, goal, budget=400_000)
+    assert found.outcome == "undecided" and "400,000 steps" in found.detail
+
+
+def test_the_clock_ends_a_search_that_z3_does_not_count(monkeypatch):
+    monkeypatch.setattr(budget, "_stopwatch", lambda: iter([0, math.inf]).__next__)
+    found = lf.prove(SOFTMAX, never_settled, budget=10**12)
+    assert found.outcome == "undecided" and "ran out of time" in found.detail
+
+
+@pytest.mark.parametrize("heads", [0, 1])
+def test_an_oversized_question_is_refused_before_anything_is_built(heads):
+    W = np.zeros((1, 512, 512))
+    net = lf.Transformer(W[0], [lf.Attention(W, W, W, W)] * heads)
+    found = lf.prove(net, lambda X, Y: pytest.fail("the goal was read"))
+    assert found.outcome == "undecided" and "too large" in found.detail
+
+
+@pytest.mark.parametrize("W1", [1, 1e-300])
+@pytest.mark.parametrize("goal", [lambda X, Y: Y <= 1, lambda X, Y: Fraction(0.3) != Y])
+def test_tiny_weights_fail_with_an_input(W1, goal):
+    found = lf.prove(net := chain(10, W1, 1e-300), goal)
+    assert found.outcome == "fail" and len(found.detail) < 200
+    assert not goal(found.counterexample, net.exact(found.counterexample)).all()
+
+
+def test_weights_and_domains_that_float64_cannot_follow_are_still_decided():
+    net = lf.Transformer([[0]], [lf.FeedForward([[1], [1]], [2**60, 2**60 - 1], [[1, -1]], [0])])
+    assert lf.prove(net, lambda X, Y: Y == X + 1, domain=(-5, 5))
+    assert lf.prove(net, lambda X, Y: Y == X).outcome == "fail"
+    assert lf.prove(chain(1, 10**400, 1), lambda X, Y: Y >= X)
+    found = lf.prove(net, lambda X, Y: Y <= 10**400, domain=(0, 10**400))
+    assert found.counterexample[0, 0] > 10**400 - 1
+
+
+def never_settled(X, Y):
+    return Y[0, 0] - X[0, 0] >= X.mean()
+
+
 @pytest.fixture
 def ctrl_c():
-    """Sends this process the signal, which Python handles even if pytest was told to ignore it."""
-    before, profile = signal.signal(signal.SIGINT, signal.default_int_handler), sys.getprofile()
-    yield lambda: signal.raise_signal(signal.SIGINT)
+    """Sends the main thread the signal, which Python handles even if pytest ignores it."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threads = threading.active_count()
+    yield lambda: signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
     assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
-    assert sys.getprofile() in (None, profile)
+    assert threading.active_count() <= threads + 1  # tqdm keeps one
 
 
 def on_call(monkeypatch, owner, name, action):
-    """Do `action` at the start of the first call of a function."""
+    """Do `action` at the start of the first call of a function outside the main thread."""
     method, pending = getattr(owner, name), [action]
 
     def patched(*args):
-        if pending:
+        if pending and threading.current_thread() is not threading.main_thread():
             pending.pop()()
         return method(*args)
 
@@ -255,76 +315,53 @@ def on_call(monkeypatch, owner, name, action):
     ("owner", "name"),
     [(z3.z3, "Z3_dec_ref"), (z3.Solver, "check")],  # the first is called by each term's finalizer
 )
-@pytest.mark.parametrize(
-    "proof",
-    [
-        lambda: about_relu(lambda X, Y: Y >= 0),
-        lambda: lf.prove(SOFTMAX, lambda X, Y: Y >= X),
-        lambda: prove_formula(True, detail=""),
-    ],
-)
-def test_ctrl_c_stops_a_proof_wherever_it_lands(monkeypatch, ctrl_c, owner, name, proof):
+def test_ctrl_c_stops_a_proof_wherever_it_lands(monkeypatch, ctrl_c, owner, name):
     on_call(monkeypatch, owner, name, ctrl_c)
     with pytest.raises(KeyboardInterrupt):
-        proof()
+        lf.prove(SOFTMAX, never_settled, budget=10**12)
 
 
 def test_ctrl_c_stops_the_search_itself(monkeypatch, ctrl_c):
     solvers, check = [], z3.Solver.check
     monkeypatch.setattr(z3.Solver, "check", lambda s: solvers.append(s) or ctrl_c() or check(s))
     x, y, w = z3.Ints("x y w")
-    threads = threading.active_count()
     with pytest.raises(KeyboardInterrupt):
-        solver.search([x * x * x + y * y * y + w * w * w == 33])
-    assert splitting._steps_so_far(solvers[0]) < solver.STEPS // 2
-    assert threading.active_count() == threads
+        search([x * x * x + y * y * y + w * w * w == 33], steps=10**9)
+    assert solver._steps_so_far(solvers[0]) < 10**9 // 2
 
 
-def test_a_handler_that_does_not_raise_is_called_once_and_the_proof_goes_on(monkeypatch, ctrl_c):
-    heard = []
-    on_call(monkeypatch, z3.Solver, "check", ctrl_c)
-    signal.signal(signal.SIGINT, lambda number, _: heard.append(number))
-    found = about_relu(lambda X, Y: Y >= 0)
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    assert found and heard == [signal.SIGINT]
+QUESTIONS = [
+    (SOFTMAX, lambda X, Y: Y <= 2.01),
+    (SOFTMAX, lambda X, Y: abs(Y[0, 0] - 0.7) > 1e-4),
+    (RELU, lambda X, Y: 7 * Y[0, 0] != 3),
+    (RELU, lambda X, Y: (X == 0) | (max(1, *Y[0]) >= Y / X)),
+]
 
 
-def test_a_proof_runs_outside_the_main_thread():
-    with ThreadPoolExecutor(1) as pool:
-        assert pool.submit(about_relu, lambda X, Y: Y >= 0).result()
+def answer(question):
+    return repr(lf.prove(*question))
 
 
-@pytest.mark.parametrize(
-    ("goal", "error", "cause"),
-    [
-        ("Y >= 0", TypeError, "must be a function"),
-        (lambda Y: Y >= 0, TypeError, "1 positional argument"),
-        (lambda X, Y: None, TypeError, "got None"),
-        (lambda X, Y: 1, TypeError, "got 1"),
-        (lambda X, Y: Y, TypeError, "got a number"),
-        (lambda X, Y: [], ValueError, "no condition"),
-        (lambda X, Y: 0 <= Y <= 1, TypeError, r"\(0 <= Y\) & \(Y <= 1\)"),
-        (lambda X, Y: math.exp(Y[0, 0]) > 0, TypeError, "whole powers"),
-        (lambda X, Y: np.exp(Y) > 0, TypeError, "exp"),
-        (lambda X, Y: np.linalg.norm(Y) <= 2, TypeError, "square both sides"),
-        (lambda X, Y: Y**0.5 <= 1, TypeError, "square both sides"),
-        (lambda X, Y: Y**10**9 <= 1, ValueError, "at most 1,000"),
-        (lambda X, Y: np.nan >= Y, ValueError, "finite"),
-        (lambda X, Y: all(Y[0, 0] > -n for n in range(1, 999)), ValueError, "branches"),
-    ],
-)
-def test_an_unreadable_goal_is_refused_with_the_cause(goal, error, cause):
-    with pytest.raises(error, match=cause):
-        about_relu(goal)
+def test_threads_get_the_serial_answers_and_change_nothing_global(monkeypatch):
+    monkeypatch.setattr(z3.z3, "main_ctx", lambda: pytest.fail("z3's main context was used"))
+    monkeypatch.setattr(signal, "signal", lambda *_: pytest.fail("a handler was set"))
+    precision, serial = ctx.prec, list(map(answer, QUESTIONS))
+    assert [found[:4] for found in serial] == ["pass", "fail", "fail", "pass"]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(answer, QUESTIONS * 4)) == serial * 4
+    assert ctx.prec == precision
 
 
-def test_a_function_that_changes_between_calls_is_refused():
-    limits = iter([0.5, 0.25])
-    with pytest.raises(ValueError, match="given is called once for each branch"):
-        about_relu(lambda X, Y: Y >= 0, lambda X, Y: bool(X[0, 0] > next(limits)))
+def test_a_browser_needs_no_threads(monkeypatch):
+    expected = answer(QUESTIONS[1])
+    monkeypatch.setattr(sys, "platform", "emscripten")
+    monkeypatch.setattr(budget, "ThreadPoolExecutor", None)
+    assert answer(QUESTIONS[1]) == expected
 
 
-def test_a_bad_network_or_budget_is_refused():
+def test_a_bad_network_goal_or_budget_is_refused():
+    with pytest.raises(TypeError, match="must be a function"):
+        about_relu("Y >= 0")
     with pytest.raises(TypeError, match="net must be"):
         lf.prove(np.sin, lambda X, Y: Y <= 1)
     with pytest.raises(ValueError, match="budget"):

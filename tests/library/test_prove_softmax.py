@@ -10,7 +10,6 @@ from lemmaformer.network.forward import run
 from lemmaformer.network.numbers import RATIONALS
 from lemmaformer.proving import enclosures
 from lemmaformer.proving.enclosures import Box, Enclosures
-from lemmaformer.proving.points import Question
 from tests.reference import plain_numpy
 
 BUDGET = 1_000_000
@@ -90,7 +89,7 @@ def outcomes_near_the_extreme(net, rng, shape):
 @pytest.fixture
 def no_guesses(monkeypatch):
     """Without its first few samples, `prove` can find a counterexample only through enclosures."""
-    monkeypatch.setattr(Question, "likely_points", lambda _: iter(()))
+    monkeypatch.setattr("lemmaformer.proving.prove.MOST_GUESSES", 0)
 
 
 def tally(kind, seeds=range(4)):

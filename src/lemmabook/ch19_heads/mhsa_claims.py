@@ -15,13 +15,12 @@ from lemmabook.ch19_heads import head_complexity as heads
 from lemmabook.ch19_heads.exact_block import enclosed, exact_block, exceeds
 from lemmabook.ch19_heads.one_token import heads_facing, score
 from lemmabook.ch19_heads.pre_ln_block import PreLNBlock
-from lemmabook.checking.formulas import all_equal, prove_formula
+from lemmabook.checking.formulas import all_equal, prove_formula, search
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.signs import sign_patterns
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.network.terms import Terms
 from lemmaformer.proving.findings import Finding, decide, worst
-from lemmaformer.proving.solver import search
 
 MHSA = Claim(
     id="R-mhsa",
@@ -76,7 +75,7 @@ def all_heads_on_one_token(power: int = 1) -> Finding:
         findings.append(prove_formula(y @ y <= H**power, given=given, terms=terms, detail=detail))
         for signs in sign_patterns(d):
             facing = all_equal(y, terms.array(signs) * length)
-            answer, _ = search([*given, facing, length > 0, y @ y == H**power], terms)
+            answer = search([*given, facing, length > 0, y @ y == H**power], terms)
             reached = None if answer == z3.unknown else answer == z3.sat
             findings.append(decide(reached, f"some weights reach the length at d = {d}, H = {H}"))
         for kind, squared in zip(KINDS, (H**power, d * H**power), strict=True):

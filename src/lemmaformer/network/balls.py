@@ -1,6 +1,7 @@
 """Ball arithmetic: each number is a midpoint and a radius that surely contains the true value."""
 
 from fractions import Fraction
+from threading import RLock
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from flint import arb, ctx, fmpq
 from lemmaformer.network.numbers import Array, Numbers, Scalar, entrywise
 
 COSTLY_BITS = 4096  # from here on, an exponential is worth remembering
+_PRECISION = RLock()  # flint has one precision for the whole process, so threads take turns
 
 
 class Balls(Numbers):
@@ -19,11 +21,13 @@ class Balls(Numbers):
         self._exponentials: dict[float, tuple[arb, arb]] = {}
 
     def __enter__(self) -> Self:
+        _PRECISION.acquire()
         self._outer_bits, ctx.prec = ctx.prec, self.bits
         return self
 
     def __exit__(self, *exception: Any) -> None:
         ctx.prec = self._outer_bits
+        _PRECISION.release()
 
     def scalar(self, value: Scalar) -> arb:
         if isinstance(value, Fraction):

@@ -13,6 +13,7 @@ from flint import arb
 
 from lemmaformer.network.centred_balls import Centred, CentredBalls, as_ball
 from lemmaformer.network.numbers import Array, entrywise
+from lemmaformer.proving.budget import Undecided
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ class Box:
         """The box that holds these balls, with its corners rounded outward to 2^−bits."""
         balls = entrywise(as_ball, values)
         if not all(ball.is_finite() for ball in balls.flat):
-            raise OverflowError("the attention scores are too large to enclose")
+            raise Undecided("the attention scores are too large to enclose")
         low = entrywise(lambda ball: _round_down(ball.lower(), bits), balls)
         return cls(low, entrywise(lambda ball: -_round_down((-ball).lower(), bits), balls))
 

@@ -1,0 +1,137 @@
+"""Turn a goal written in Python and NumPy into a formula, and hold the two against each other.
+
+The function is called on unknowns. Whenever Python needs a truth value, as `and`, `if` and `max`
+do, the function is run again for each answer, and the formula joins all the runs.
+"""
+
+import dis
+import math
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+from lemmaformer.proving.formulas import Formulas
+from lemmaformer.proving.unknowns import READING, Kind, Unknown, Unreadable
+from lemmaformer.support.arrays import Array
+
+MAX_RUNS, MAX_QUESTIONS = 2_000, 500  # of one function, and of truth values in one run
+TYPE_TESTS = [("LOAD_GLOBAL", name) for name in ("isinstance", "isscalar", "type", "id")]
+TYPE_TESTS += [("LOAD_ATTR", "isscalar"), ("LOAD_METHOD", "isscalar")]
+NO_STATE = "It must not test types, use up an iterator, draw random numbers or keep state"
+
+
+class Statement:
+    """A function of X and Y, and the `formula` which says that all its `conditions` are true."""
+
+    def __init__(self, function: Any, name: str, formulas: Formulas, shapes: Any) -> None:
+        if not callable(function):
+            raise TypeError(f"{name} must be a function of the input and output: lambda X, Y: ...")
+        self.function, self.name, self.formulas, self.conditions = function, name, formulas, 0
+        try:
+            _refuse_type_tests(getattr(getattr(function, "func", function), "__code__", None))
+            self.formula = formulas.make("or", *self._branches(shapes))
+        except (Unreadable, AttributeError, TypeError, ValueError) as error:
+            raise ValueError(
+                f"{name} cannot be read as a formula: {error}. help(lf.prove) lists what it may use"
+            ) from error
+
+    def _branches(self, shapes: Any) -> Iterator[int]:
+        make, (inputs, outputs) = self.formulas.make, map(math.prod, shapes)
+        entries = np.array([make("entry", n) for n in range(inputs + outputs)])
+        waiting: list[dict[int, bool]] = [{}]
+        for _ in range(MAX_RUNS):
+            run, (X, Y) = _Run(waiting.pop()), np.split(entries.copy(), [inputs])
+            token = READING.set((self.formulas, run.answer))
+            try:
+                pair = (
+                    Unknown(Z.reshape(s), Kind.REAL) for Z, s in zip((X, Y), shapes, strict=True)
+                )
+                parts = [self._formula(part) for part in _conditions(self.function(*pair))]
+            finally:
+                READING.reset(token)
+            path = list(run.answers.items())
+            if path[: len(run.fixed)] != list(run.fixed.items()):
+                raise Unreadable(f"called again for another branch, it did otherwise. {NO_STATE}")
+            self.conditions += len(parts)
+            yield make("and", *(q if yes else make("not", q) for q, yes in path), *parts)
+            waiting += [
+                dict([*path[:n], (path[n][0], False)]) for n in range(len(run.fixed), len(path))
+            ]
+            if not waiting:
+                return
+        raise Unreadable(
+            f"it has more than {MAX_RUNS:,} branches. Join conditions with &, | and ~, "
+            "or use np.maximum, np.where and np.sort, which do not branch"
+        )
+
+    def _formula(self, condition: Any) -> int:
+        if isinstance(condition, Unknown):
+            return int(condition.formulas)
+        return self.formulas.make("and" if condition else "or")  # of nothing
+
+    def is_true(self, X: Array, Y: Array) -> bool | None:
+        """What the function says of ordinary arrays, or None if its arithmetic fails."""
+        try:
+            with np.errstate(all="ignore"):
+                return all(list(_conditions(self.function(X.copy(), Y.copy()))))
+        except ArithmeticError:
+            return None
+        except (Unreadable, Exception) as error:
+            raise ValueError(
+                f"{self.name} does not run on ordinary arrays, such as X = {X.tolist()}: {error!r}"
+            ) from error
+
+    def require_agreement(self, X: Array, Y: Array, ranges: list[Array]) -> None:
+        """Compare the function with its formula, on each pair where rounding cannot matter."""
+        for x, y, low, high in zip(X, Y, *ranges[self.formula], strict=True):
+            if (plain := self.is_true(x, y)) is not None and not low <= plain <= high:
+                raise ValueError(
+                    f"{self.name} is {plain} at X = {x.tolist()}, Y = {y.tolist()}, but the "
+                    f"formula read from it is {not plain}. {NO_STATE}"
+                )
+
+
+class _Run:
+    """One run of the function: some answers fixed in advance, and True to every other question."""
+
+    def __init__(self, fixed: dict[int, bool]) -> None:
+        self.fixed, self.answers = fixed, dict[int, bool]()
+
+    def answer(self, question: int) -> bool:
+        READING.get()[0].budget.spend(10, "reading the goal")
+        if len(self.answers) > MAX_QUESTIONS:
+            raise Unreadable(f"it branches more than {MAX_QUESTIONS} times in a row")
+        return self.answers.setdefault(question, self.fixed.get(question, True))
+
+
+def _conditions(result: Any) -> Iterator[Any]:
+    """The single conditions in what a function returned."""
+    if isinstance(result, bool | np.bool_):
+        yield result
+    elif isinstance(result, Unknown | np.ndarray) and not result.ndim:
+        if isinstance(result, Unknown) and result.kind != Kind.TRUTH:
+            raise Unreadable("expected a condition, such as Y[0, 0] <= 1, but got a number")
+        yield from [result] if isinstance(result, Unknown) else _conditions(result.item())
+    elif isinstance(result, Iterable) and not isinstance(result, str | dict):
+        for part in result:
+            yield from _conditions(part)
+    else:
+        raise Unreadable(f"expected a condition, such as Y[0, 0] <= 1, but got {result!r}")
+
+
+def _refuse_type_tests(code: Any) -> None:
+    """These tell an unknown from a number without asking it, so it cannot refuse them itself."""
+    if not isinstance(code, CodeType):
+        return
+    for before, step in pairwise(dis.get_instructions(code)):
+        # Python 3.14 compiles all(... for ...) with an `is` of its own.
+        harmless = before.argrepr == "None" or before.opname == "LOAD_COMMON_CONSTANT"
+        if step.opname == "IS_OP" and not harmless:
+            raise Unreadable("it uses `is`, so write == or the condition itself")
+        if (step.opname, step.argval) in TYPE_TESTS:
+            raise Unreadable(f"it uses {step.argval}, so test types outside it")
+    for constant in code.co_consts:
+        _refuse_type_tests(constant)

@@ -1,0 +1,398 @@
+"""The stand-in for a NumPy array that a goal is called on. It can do only what is listed here.
+
+It is no ndarray and never becomes one of objects, so NumPy has nothing to fall back on.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from enum import IntEnum
+from functools import partial
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.lib.mixins import NDArrayOperatorsMixin
+
+from lemmaformer.proving.formulas import MAX_DEGREE, Formulas
+from lemmaformer.support.inputs import exact_array
+
+# The formulas that are being written, and who says whether a condition is true on this branch.
+READING: ContextVar[tuple[Formulas, Callable[[int], bool]]] = ContextVar("reading")
+INTEGER_BITS = 31  # NumPy's integers are no longer in a browser
+
+
+class Unreadable(BaseException):
+    """Not an Exception, which the goal or NumPy might catch, and then take another path."""
+
+
+class Kind(IntEnum):
+    """What NumPy's type would be. Two kinds combine to the larger."""
+
+    TRUTH, INTEGER, NARROW, REAL = range(4)
+
+
+class Unknown(NDArrayOperatorsMixin):
+    """An array or a scalar. `formulas` is an array of positions, shaped and shared as it is."""
+
+    __slots__ = ("formulas", "kind")
+
+    def __init__(self, formulas: Any, kind: Kind) -> None:
+        self.formulas, self.kind = np.asarray(formulas, dtype=np.intp), kind
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *operands: Any, **options: Any) -> Any:
+        (target,) = options.pop("out", [None])[:1]
+        if method != "__call__" or options or ufunc not in UFUNCS:
+            name = ufunc.__name__ + ("" if method == "__call__" else f".{method}")
+            raise Unreadable(f"it uses np.{name}" + "".join(f" with {key}=" for key in options))
+        result = UFUNCS[ufunc](*map(lifted, operands))
+        if target is None or (isinstance(target, Unknown) and not target.ndim):
+            return result  # a += b makes a new scalar
+        if not isinstance(target, Unknown):
+            raise Unreadable("it writes unknowns into an ordinary array, so write a = a + b")
+        target[...] = result
+        return target
+
+    def __array_function__(self, function: Any, _: Any, arguments: Any, options: Any) -> Any:
+        name = function.__name__
+        if name not in FUNCTIONS or function is not getattr(np, name, np.linalg.norm):
+            raise Unreadable(f"it uses np.{name}")
+        return FUNCTIONS[name](*arguments, **options)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("shape", "ndim", "size"):
+            return getattr(self.formulas, name)
+        if name in ("T", "mT"):
+            return Unknown(getattr(self.formulas, name), self.kind)
+        if name == "flat":
+            return iter(self.ravel())
+        if name in ("reshape", "transpose", "flatten"):  # which take other arguments as methods
+            return partial(_moved, getattr(np.ndarray, name), self)
+        if name.startswith("_") or not hasattr(np.ndarray, name):
+            raise AttributeError(f"an array has no attribute {name!r}")
+        if name not in FUNCTIONS or name == "sort":
+            raise Unreadable(f"it uses .{name}")
+        return partial(FUNCTIONS[name], self)
+
+    def __getitem__(self, index: Any) -> "Unknown":
+        return Unknown(self.formulas[index], self.kind)  # a mask comes through __array__
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        if (value := lifted(value)).kind > self.kind or not self.ndim:
+            raise Unreadable("it assigns to a scalar, or to an array of a narrower type")
+        self.formulas[index] = _checked(value.formulas, self.kind).formulas
+
+    def __len__(self) -> int:
+        return len(self.formulas)
+
+    def __iter__(self) -> Iterator["Unknown"]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __contains__(self, value: Any) -> bool:
+        return bool(np.any(self == value))
+
+    def __bool__(self) -> bool:
+        if self.size != 1:
+            raise Unreadable(
+                "an array has no single truth value, so write (0 <= Y) & (Y <= 1) for "
+                "0 <= Y <= 1, and np.all or np.any for all or any"
+            )
+        return READING.get()[1](_truth(self).formulas.item())
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
+        """Conditions become NumPy's own truth values, with a branch for each."""
+        if self.kind != Kind.TRUTH:
+            raise Unreadable(
+                "it makes an ordinary array of unknowns, as np.array(Y) and np.max([a, b]) do, "
+                "so use Y itself, or np.stack([a, b])"
+            )
+        return np.array([bool(entry) for entry in self.ravel()], dtype or bool).reshape(self.shape)
+
+    def tolist(self) -> Any:
+        if self.kind == Kind.TRUTH:
+            return np.asarray(self).tolist()
+        return [entry.tolist() for entry in self] if self.ndim else self
+
+    def item(self, *index: Any) -> Any:
+        return Unknown(self.formulas.item(*index), self.kind).tolist()
+
+    def __copy__(self, _: Any = None) -> "Unknown":
+        return Unknown(np.copy(self.formulas), self.kind)
+
+    def __float__(self, *_: Any) -> NoReturn:
+        raise Unreadable("it needs an unknown's value, as float, round, math, sets and pickle do")
+
+    __deepcopy__ = __copy__
+    __int__ = __round__ = __hash__ = __reduce_ex__ = __float__
+
+    def __repr__(self) -> str:
+        return f"<unknowns of shape {self.shape}>"
+
+
+def lifted(value: Any) -> Unknown:
+    """Numbers, arrays and lists as unknowns. Each number keeps its exact value."""
+    if isinstance(value, Unknown):
+        return value
+    if type(value) is np.ndarray and value.dtype == object:
+        return lifted(value.tolist())
+    if isinstance(value, list | tuple | range):
+        return _joined(np.array, value)
+    if type(value) is not np.ndarray and not np.isscalar(value):
+        raise Unreadable(f"it uses a {type(value).__name__} as a number")
+    formulas = READING.get()[0]
+    formulas.budget.spend(10 * np.size(value), "reading the goal")
+    constant = np.frompyfunc(partial(formulas.make, "constant"), 1, 1)
+    return Unknown(constant(exact_array(value, "each number in it")), _kind_of(value))
+
+
+def _kind_of(value: Any) -> Kind:
+    dtype = np.dtype(int) if type(value) is int else np.asarray(value).dtype
+    if dtype.kind == "b":
+        return Kind.TRUTH
+    if dtype.kind == "i" and dtype.itemsize >= 4:
+        return Kind.INTEGER
+    return Kind.REAL if dtype.kind in "fO" and dtype != "f4" and dtype != "f2" else Kind.NARROW
+
+
+def _checked(formulas: Any, kind: Kind) -> Unknown:
+    result, bits = Unknown(formulas, kind), READING.get()[0].bits
+    if kind == Kind.NARROW or (
+        kind == Kind.INTEGER and any(bits[n] >= INTEGER_BITS for n in result.formulas.flat)
+    ):
+        raise Unreadable("it computes in a type that may wrap around, so use floats such as 1.0")
+    return result
+
+
+def _each(operation: str, *operands: Any, kind: Kind | None = None) -> Unknown:
+    """One operation of `Formulas` on each entry, with broadcasting."""
+    formulas, unknowns = READING.get()[0], list(map(lifted, operands))
+    arrays = [unknown.formulas for unknown in unknowns]
+    formulas.budget.spend(20 + np.broadcast(*arrays).size, "reading the goal")
+    made = np.frompyfunc(partial(formulas.make, operation), len(arrays), 1)(*arrays)
+    return _checked(made, max(unknown.kind for unknown in unknowns) if kind is None else kind)
+
+
+def _along(operation: str, a: Unknown, axis: Any = None, *, keepdims: bool = False) -> Unknown:
+    """One operation of `Formulas` on all the entries along some axes."""
+    if operation == "max" and not a.size:
+        raise Unreadable("on some branch, it takes the largest or smallest of no entries")
+    axes = normalize_axis_tuple(range(a.ndim) if axis is None else axis, a.ndim)
+    rows = np.moveaxis(a.formulas, axes, range(a.ndim - len(axes), a.ndim))
+    shape, make = rows.shape[: a.ndim - len(axes)], READING.get()[0].make
+    made = [make(operation, *rows[index].ravel().tolist()) for index in np.ndindex(shape)]
+    made_array = np.reshape(made, shape)
+    return _checked(np.expand_dims(made_array, axes) if keepdims else made_array, a.kind)
+
+
+def _moved(function: Any, a: Any, *arguments: Any, **options: Any) -> Unknown:
+    """A function that only rearranges entries."""
+    if any(isinstance(value, Unknown) for value in [*arguments, *options.values()]):
+        raise Unreadable(f"it gives {function.__name__} an unknown as an option")
+    return Unknown(function(a.formulas, *arguments, **options), a.kind)
+
+
+def _joined(function: Any, arrays: Any, axis: Any = ...) -> Unknown:
+    parts, options = list(map(lifted, arrays)), {} if axis is ... else {"axis": axis}
+    kind = max((part.kind for part in parts), default=Kind.REAL)
+    return Unknown(function([part.formulas for part in parts], **options), kind)
+
+
+def _compare(operation: str, a: Any, b: Any) -> Unknown:
+    return _each(operation, a, b, kind=Kind.TRUTH)
+
+
+def _truth(a: Unknown) -> Unknown:
+    return a if a.kind == Kind.TRUTH else _each("not", _compare("==", a, 0))
+
+
+def _counted(a: Unknown, kind: Kind = Kind.INTEGER) -> Unknown:
+    return Unknown(a.formulas, max(a.kind, kind))
+
+
+def _on_numbers(function: Any, *operands: Unknown) -> Any:
+    if all(operand.kind == Kind.TRUTH for operand in operands):
+        raise Unreadable(
+            "it does arithmetic on conditions alone, where NumPy has True + True = True. "
+            "Use | for or, and 1 * condition or np.sum to count"
+        )
+    return function(*operands)
+
+
+def _on_truths(function: Any, *operands: Unknown) -> Any:
+    if any(operand.kind != Kind.TRUTH for operand in operands):
+        raise Unreadable("it uses &, |, ^ or ~ on a number, so put each comparison in brackets")
+    return function(*operands)
+
+
+def _reciprocal(a: Unknown) -> Unknown:
+    return _each("reciprocal", a, kind=Kind.REAL)
+
+
+def _power(base: Unknown, exponent: Unknown) -> Unknown:
+    formulas = READING.get()[0]
+
+    def power(a: int, b: int) -> int:
+        operation, (n, *_) = formulas.parts[b]
+        if operation != "constant" or n.denominator != 1:
+            raise Unreadable("a power must be a fixed whole number, so square both sides instead")
+        if abs(n) > MAX_DEGREE:
+            raise Unreadable(f"a power must be at most {MAX_DEGREE:,}")
+        product = formulas.make("product", *[a] * abs(int(n)))
+        return product if n >= 0 else formulas.make("reciprocal", product)
+
+    made = np.frompyfunc(power, 2, 1)(base.formulas, exponent.formulas)
+    return _checked(made, max(_counted(base).kind, exponent.kind))
+
+
+def _matmul(a: Any, b: Any) -> Any:
+    np.matmul(np.zeros(a.shape), np.zeros(b.shape))  # NumPy's own complaint about shapes
+    if b.ndim == 1:
+        return np.sum(a * b, axis=-1)
+    return np.sum(a[..., None] * (b if a.ndim == 1 else b[..., None, :, :]), axis=-2)
+
+
+def _dot(a: Any, b: Any) -> Any:
+    a, b = lifted(a), lifted(b)
+    if b.ndim > 2:
+        raise Unreadable("it uses np.dot on more than two axes, so use @")
+    return a @ b if a.ndim and b.ndim else a * b
+
+
+def _where(condition: Any, a: Any, b: Any) -> Unknown:
+    a, b = lifted(a), lifted(b)
+    return _each("if", _truth(lifted(condition)), a, b, kind=max(a.kind, b.kind))
+
+
+def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
+    a_min, a_max = min if a_min is None else a_min, max if a_max is None else a_max
+    a = lifted(a).copy() if a_min is None else np.maximum(lifted(a), a_min)
+    return a if a_max is None else np.minimum(a, a_max)
+
+
+def _isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8) -> Any:
+    a, b = lifted(a), _counted(lifted(b), Kind.REAL)
+    return (abs(a - b) <= atol + rtol * abs(b)) | (a == b)
+
+
+def _mean(a: Unknown, axis: Any = None, *, keepdims: bool = False) -> Any:
+    total = _along("sum", _counted(a, Kind.REAL), axis, keepdims=keepdims)
+    return total / (a.size // max(total.size, 1))
+
+
+def _norm(x: Any, ord: Any = None, axis: Any = None) -> Any:
+    if ord not in (1, math.inf) or (x.ndim != 1 and not isinstance(axis, int)):
+        raise Unreadable("a norm must be a vector's, with ord 1 or inf. For 2, square both sides")
+    return _along("sum" if ord == 1 else "max", abs(_counted(x, Kind.REAL)), axis)
+
+
+def _diff(a: Any, n: int = 1, axis: int = -1) -> Any:
+    rows = np.moveaxis(a, axis, 0)
+    for _ in range(n):
+        rows = rows[1:] != rows[:-1] if a.kind == Kind.TRUTH else rows[1:] - rows[:-1]
+    return np.moveaxis(rows, 0, axis)
+
+
+def _cumsum(a: Any, axis: Any = None) -> Any:
+    rows = a.ravel() if axis is None else np.moveaxis(a, axis, 0)
+    return np.stack([rows[: n + 1].sum(axis=0) for n in range(len(rows))], axis or 0)
+
+
+def _sort(a: Any, axis: Any = -1) -> Any:
+    rows = list(a.ravel() if axis is None else np.moveaxis(a, axis, 0))
+    for end in range(len(rows)):
+        for n in range(end, 0, -1):
+            pair = rows[n - 1], rows[n]
+            rows[n - 1], rows[n] = np.minimum(*pair), np.maximum(*pair)
+    return np.stack(rows, axis or 0)
+
+
+def _argbest(best: Any, a: Any, axis: Any = None) -> Any:
+    def position(row: Any) -> Any:
+        return best(range(len(row)), key=Unknown(row, a.kind).__getitem__)
+
+    rows = a.formulas.ravel() if axis is None else a.formulas
+    return np.apply_along_axis(position, axis or 0, rows)[()]
+
+
+def _astype(a: Unknown, dtype: Any) -> Any:
+    kind = _kind_of(np.zeros((), dtype))
+    if kind != Kind.TRUTH and kind < a.kind:
+        raise Unreadable(f"it rounds to {np.dtype(dtype)}")
+    return (_truth(a) if kind == Kind.TRUTH else _checked(a.formulas, kind)).copy()
+
+
+def _through_max(function: Any, *arrays: Unknown, **options: Any) -> Unknown:
+    """A minimum, as −max(−a), with the kind that it has in NumPy."""
+    negated = function(*(-_counted(a, Kind.REAL) for a in arrays), **options)
+    return _checked((-negated).formulas, max(a.kind for a in arrays))
+
+
+_ARITHMETIC: dict[Any, Any] = {
+    np.add: partial(_each, "sum"),
+    np.subtract: lambda a, b: _each(
+        "sum", a, _each("product", b, -1, kind=Kind.REAL), kind=max(a.kind, b.kind)
+    ),
+    np.negative: lambda a: a * -1,
+    np.positive: lambda a: a * 1,
+    np.absolute: lambda a: _each("max", a, -a),
+    np.sign: lambda a: _counted(1 * (a > 0) - (a < 0), a.kind) + 0 * a,  # NaN stays NaN
+    np.square: lambda a: a * a,
+    np.power: _power,
+    np.matmul: _matmul,
+}
+_LOGIC: dict[Any, Any] = {
+    (np.bitwise_and, np.logical_and): partial(_each, "and"),
+    (np.bitwise_or, np.logical_or): partial(_each, "or"),
+    (np.bitwise_xor, np.logical_xor): lambda a, b: a != b,
+    (np.invert, np.logical_not): partial(_each, "not"),
+}
+UFUNCS: dict[Any, Any] = {
+    **{ufunc: partial(_on_numbers, ours) for ufunc, ours in _ARITHMETIC.items()},
+    **{bitwise: partial(_on_truths, ours) for (bitwise, _), ours in _LOGIC.items()},
+    **{logical: lambda *a, f=ours: f(*map(_truth, a)) for (_, logical), ours in _LOGIC.items()},
+    np.multiply: partial(_each, "product"),
+    np.divide: lambda a, b: a * _reciprocal(b),
+    np.maximum: partial(_each, "max"),
+    np.minimum: partial(_through_max, np.maximum),
+    np.less: partial(_compare, "<"),
+    np.less_equal: partial(_compare, "<="),
+    np.greater: lambda a, b: b < a,
+    np.greater_equal: lambda a, b: b <= a,
+    np.equal: partial(_compare, "=="),
+    np.not_equal: lambda a, b: ~(a == b),
+}
+_MOVES = "reshape ravel transpose swapaxes moveaxis squeeze expand_dims broadcast_to flip roll"
+_MOVES += " repeat tile diagonal copy"
+_JOINS = "stack concatenate hstack vstack column_stack"
+FUNCTIONS: dict[str, Any] = {
+    **{name: partial(_moved, getattr(np, name)) for name in _MOVES.split()},
+    **{name: partial(_joined, getattr(np, name)) for name in _JOINS.split()},
+    "shape": lambda a: a.shape,
+    "ndim": lambda a: a.ndim,
+    "size": lambda a: a.size,
+    "zeros_like": lambda a: Unknown(np.full(a.shape, lifted(0).formulas), a.kind),
+    "ones_like": lambda a: Unknown(np.full(a.shape, lifted(1).formulas), a.kind),
+    "sum": lambda a, *axis, **options: _along("sum", _counted(a), *axis, **options),
+    "prod": lambda a, *axis, **options: _along("product", _counted(a), *axis, **options),
+    "all": lambda a, *axis, **options: _along("and", _truth(a), *axis, **options),
+    "any": lambda a, *axis, **options: _along("or", _truth(a), *axis, **options),
+    "count_nonzero": lambda a, *axis, **options: _truth(a).sum(*axis, **options),
+    "max": partial(_along, "max"),
+    "min": lambda a, axis=None, **options: _through_max(np.max, a, axis=axis, **options),
+    "amax": np.max,
+    "amin": np.min,
+    "argmax": partial(_argbest, max),
+    "argmin": partial(_argbest, min),
+    "mean": _mean,
+    "cumsum": _cumsum,
+    "diff": _diff,
+    "sort": _sort,
+    "dot": _dot,
+    "norm": _norm,
+    "where": _where,
+    "clip": _clip,
+    "astype": _astype,
+    "isclose": _isclose,
+    "allclose": lambda *arguments, **options: _isclose(*arguments, **options).all(),
+    "array_equal": lambda a, b: lifted(a).shape == lifted(b).shape and (lifted(a) == b).all(),
+}
