@@ -217,8 +217,9 @@ def compared_with_numpy(text, rng):
             plain = bool(goal(*pair))
         assert low[n] <= plain <= high[n], text
         value = z3.simplify(z3.substitute(term, *zip(entries, terms.array(pair).flat, strict=True)))
-        if low[n] == high[n] or "/ (" not in text:  # or else floats round, or divide by zero
-            assert (z3.is_true if plain else z3.is_false)(value), (text, pair)
+        decided = z3.is_true(value) or z3.is_false(value)
+        if "/ (" not in text or (decided and low[n] == high[n]):  # floats may round, or meet 1/0
+            assert decided and z3.is_true(value) == plain, (text, pair)
             values.append(plain)
     return values
 
