@@ -97,7 +97,7 @@ REFUSED = [
     (lambda X, Y: Y.sum(dtype=int) <= 3, "dtype"),
     (lambda X, Y: np.array([Y[0, 0], 1]) <= 1, "np.stack"),
     (lambda X, Y: np.asarray(Y, dtype=object) <= 1, "np.stack"),
-    (lambda X, Y: np.ma.array([1, 1, 1]) >= Y, "MaskedArray"),
+    (lambda X, Y: Y - np.ma.array([1, 1, 1]) <= 0, "MaskedArray"),
     (into_an_ordinary_array, r"a = a \+ b"),
     (into_integers, "narrower type"),
     (lambda X, Y: (Y > 0) + (X > 0) <= 1, r"True \+ True"),
