@@ -14,7 +14,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace
 
-from tools.cache import facts
+from tools.cache import store
 from tools.cache.store import Cache
 from tools.live import rehearsal
 from tools.live.cells import code_cells
@@ -132,6 +132,7 @@ def test_what_a_page_never_read_may_change(project, monkeypatch):
         project.write(name, "N = 2")
     (project.root / NUMBER).touch()
     monkeypatch.setenv("WINDOW", "another")
+    monkeypatch.setenv("PYTHON", "python3.12")
     assert (project.printed(code), project.runs) == ("1", 1)
 
 
@@ -151,7 +152,7 @@ def test_the_installation_counts(project, monkeypatch):
         lambda: (packages / "numpy-2.0.dist-info").rename(packages / "numpy-2.1.dist-info"),
         lambda: monkeypatch.setattr(sys, "version", "4.0"),
         lambda: monkeypatch.setenv("MPLBACKEND", "another"),
-        lambda: monkeypatch.setattr(facts, "TOOLS", ["another"]),
+        lambda: monkeypatch.setattr(store, "TOOLS", "another"),
     ]
     for runs, change in enumerate(changes, 1):
         change()
@@ -162,6 +163,12 @@ def test_the_installation_counts(project, monkeypatch):
 def test_an_edit_during_a_run_is_not_taken_as_seen(project):
     assert project.printed(PLAIN, meanwhile=lambda: project.write(NUMBER, "N = 2")) == "1"
     assert project.printed(PLAIN) == "2"
+
+
+def test_nor_is_a_package_installed_during_a_run(project, monkeypatch):
+    monkeypatch.syspath_prepend(packages := project.root / "site-packages")
+    project.printed(PLAIN, meanwhile=lambda: (packages / "new-1.dist-info").mkdir(parents=True))
+    assert project.entries() == []
 
 
 def test_nor_is_an_edit_that_is_undone_before_the_run_ends(project):

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 from unittest import mock
 
 from tools.cache.startup import sitecustomize
-from tools.cache.startup.sitecustomize import digest, state
+from tools.cache.startup.sitecustomize import state
 
 Result = TypeVar("Result")
 
@@ -20,7 +20,7 @@ SETTINGS = (
     *("PYTHON", "IPYTHON", "LANG", "LC_", "TZ", "MPL", "MATPLOTLIB", "TQDM_", "SYMPY_", "MPMATH_"),
     *("NPY_", "NUMPY_", "SCIPY_", "OMP_", "OPENBLAS_", "MKL_", "TORCH", "PYTORCH_", "ATEN_"),
 )
-TOOLS = [digest(path.read_bytes()) for path in sorted(Path(__file__).parent.rglob("*.py"))]
+HARMLESS = {"PYTHON", "PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE"}  # PYTHON is the Makefile's
 
 
 class Fact(NamedTuple):
@@ -33,12 +33,15 @@ def first_changed(facts: Iterable[Fact]) -> Fact | None:
     return next((fact for fact in facts if state(fact.kind, fact.subject) != fact.state), None)
 
 
-def installation() -> str:
-    """A digest of Python, the packages' versions, their settings, and the cache's own code."""
-    packages = {found.name for folder in sys.path for found in Path(folder).glob("*.dist-info")}
-    settings = {name: value for name, value in os.environ.items() if name.startswith(SETTINGS)}
-    python = [sys.version, sys.prefix, platform.machine()]
-    return digest(json.dumps([python, sorted(packages), settings, TOOLS], sort_keys=True).encode())
+def installation() -> dict[str, str]:
+    """What every result depends on, under the names that the build's log gives it."""
+    packages = {found.stem for folder in sys.path for found in Path(folder).glob("*.dist-info")}
+    settings = {name for name in os.environ if name.startswith(SETTINGS)} - HARMLESS
+    return {
+        "Python": f"{sys.version} {sys.prefix} {platform.machine()}",
+        **{f"the package {name}": "installed" for name in packages},
+        **{name: state("variable", name) for name in settings},
+    }
 
 
 def watch(run: Callable[[], Result], project: Path) -> tuple[Result, list[Fact]]:

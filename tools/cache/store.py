@@ -17,6 +17,7 @@ from tools.cache.startup.sitecustomize import digest
 from tools.notebooks import ROOT
 
 VARIABLE = "LEMMAFORMER_CACHE"  # names the folder. The Makefile sets it, and only for builds.
+TOOLS = digest(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.rglob("*.py")))))
 logger = getLogger(__name__)
 
 
@@ -44,30 +45,32 @@ class Cache:
             result, reason = run(), "the cache is off"
         else:
             path = self.folder / page / f"{task}.json.gz"
-            asked = json.dumps([str(self.project), request], sort_keys=True)
-            key = {"request": digest(asked.encode()), "installation": installation()}
+            asked = digest(json.dumps([str(self.project), request], sort_keys=True).encode())
             entry = _read(path)
-            if not (reason := self._why_stale(entry, key)):
+            if not (reason := self._why_stale(entry, asked)):
                 logger.info(f"{page}: {task} reused")
                 return entry["result"]
+            entry = {"request": asked, "installation": installation()}
             result, facts = watch(run, self.project)
-            entry = key | {"facts": facts, "result": result}
+            entry |= {"facts": facts, "result": result}
             # An edit during the run leaves an entry that is stale already.
-            now = key | {"installation": installation()}
-            if facts and succeeded(result) and not self._why_stale(entry, now):
-                _write(path, entry)
+            fault = self._why_stale(entry, asked) if succeeded(result) else "it failed"
+            if fault:
+                reason += f"; not kept, since {fault}"
             else:
-                reason += "; not kept"
+                _write(path, entry)
         logger.info(f"{page}: {task} ran in {time.perf_counter() - start:.0f} s ({reason})")
         return result
 
-    def _why_stale(self, entry: dict[str, Any], key: dict[str, str]) -> str:
+    def _why_stale(self, entry: dict[str, Any], request: str) -> str:
         if not entry:
             return "not in the cache"
-        if entry["installation"] != key["installation"]:
-            return "Python, a package, a setting or the cache's code changed"
-        if entry["request"] != key["request"]:
+        if differences := entry["installation"].items() ^ installation().items():
+            return f"{min(differences)[0]} changed"
+        if entry["request"] != request:
             return "its code changed"
+        if not entry["facts"]:
+            return "what it read was not logged"
         if fact := first_changed(Fact(*fields) for fields in entry["facts"]):
             return f"{fact.subject.removeprefix(f'{self.project}{os.sep}')} changed"
         return ""
@@ -80,13 +83,14 @@ class Cache:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    """Empty if the file is missing, cut or garbled: gzip's checksum tells."""
+    """Empty if other code wrote it, or if it is cut or garbled: gzip's checksum tells."""
     try:
-        return json.loads(gzip.decompress(path.read_bytes()))
+        entry = json.loads(gzip.decompress(path.read_bytes()))
     except (OSError, EOFError, ValueError, zlib.error):
         return {}
+    return entry if entry.get("tools") == TOOLS else {}
 
 
 def _write(path: Path, entry: dict[str, Any]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(gzip.compress(json.dumps(entry).encode(), compresslevel=1))
+    path.write_bytes(gzip.compress(json.dumps(entry | {"tools": TOOLS}).encode(), compresslevel=1))
