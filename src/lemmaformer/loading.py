@@ -48,8 +48,7 @@ def _transformer(saved: Fields) -> Transformer:
 
 
 def _vector_network(saved: Fields) -> VectorTransformer:
-    columns = saved["columns"] and tuple(saved["columns"])
-    return VectorTransformer(saved["E_in"], _transformer(saved), saved["E_out"], columns)
+    return VectorTransformer(saved["E_in"], _transformer(saved), saved["E_out"], saved["columns"])
 
 
 def _interpolant(saved: Fields) -> Interpolant:

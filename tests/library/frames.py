@@ -4,6 +4,14 @@ import numpy as np
 
 
 class Frame:
+    ndim = 2
+
+    def __len__(self):
+        return len(self.values)
+
+    def __iter__(self):
+        return iter(range(len(self.columns)))
+
     def __init__(self, **columns):
         self.columns, self.values = list(columns), np.column_stack(list(columns.values()))
 

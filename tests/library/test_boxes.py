@@ -5,6 +5,7 @@ import pytest
 
 import lemmaformer as lf
 from lemmaformer.support.boxes import read_box
+from tests.library.frames import Frame
 
 FIRST = lf.VectorTransformer(np.eye(2), lf.Transformer([[0, 0]], []), [[1, 0]])
 
@@ -55,6 +56,8 @@ def test_a_bad_domain_is_refused_with_the_cause(use, domain, cause):
         (([0, 0], [1, 1]), 1),
         ([[0, 9], [2, 3]], 9),  # as corners it would be empty
         ((0, [1, 5]), 1),
+        ((0, (1, 5)), 1),
+        (Frame(low=[250, 5], high=[400, 9]), 400),
     ],
 )
 def test_both_tools_read_one_box(domain, top):
@@ -62,10 +65,19 @@ def test_both_tools_read_one_box(domain, top):
     assert proved(domain).outcome == ("pass" if top <= 1 else "fail")
 
 
-@pytest.mark.parametrize("domain", [[(0, 0), (2, 2)], [[0, 0], [2, 2]], [[0, 2], [0, 2]]])
+@pytest.mark.parametrize(
+    "domain", [[(0, 0), (2, 2)], [(0, 0), (2, 3)], [[0, 0], [2, 2]], [[0, 2], [0, 2]]]
+)
 def test_a_square_is_never_proved_on_one_point(domain):
     with pytest.raises(ValueError, match="could be intervals"):
         proved(domain)
+
+
+def test_a_flat_corner_of_a_square_input_could_be_for_rows_or_tokens():
+    with pytest.raises(ValueError, match="does not fit"):
+        read_box((np.array([0, 10]), np.array([1, 20])), (2, 2))
+    low, high = read_box((0, np.array([[1], [20]])), (2, 2))
+    assert not low.any() and high.tolist() == [[1, 1], [20, 20]]
 
 
 @pytest.mark.parametrize("shape", [(1,), (2,), (3,), (1, 2), (2, 1), (2, 2), (3, 2), (2, 3)])

@@ -1,6 +1,8 @@
 """What float64 or memory cannot do, and what has two meanings, is refused with its cause."""
 
 import tracemalloc
+from collections import namedtuple
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -38,6 +40,32 @@ def test_exact_weights_that_float64_would_spoil(net, X, wanted):
         with pytest.raises(ValueError, match=r"net\.exact"):
             use(X)
     assert net.exact(X).item() == wanted
+
+
+LONG = [2**60, 2**60 - 1]
+
+
+@pytest.mark.parametrize(
+    "biases",
+    [
+        np.array(LONG),
+        list(np.array(LONG)),
+        list(map(np.array, LONG)),
+        np.array(list(np.array(LONG)), dtype=object),
+        np.array(list(map(Decimal, LONG))),
+        torch.tensor(LONG),
+        list(torch.tensor(LONG)),
+        range(2**60, 2**60 - 2, -1),
+        Series(a=LONG[0], b=LONG[1]),
+    ],
+)
+def test_no_container_rounds_a_long_integer(biases):
+    net = lf.Transformer([[0]], [lf.FeedForward([[1], [1]], biases, [[1, -1]], [0])])
+    assert net.exact([[0.25]]) == 1.25
+    with pytest.raises(ValueError, match=r"net\.exact"):
+        net([[0.25]])
+    rows = lf.FeedForward([biases], [0], [[1], [1]], [0, 0])
+    assert rows.W1.tolist() == [LONG]
 
 
 @pytest.mark.parametrize("method", ["__call__", "trace", "attention", "exact"])
@@ -100,6 +128,17 @@ def test_a_target_with_two_meanings_needs_batched(build):
     assert build(f, **request, batched=True)([[0, 0.5]])[0] == pytest.approx([0, 0.5], abs=1e-6)
 
 
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize("size", [{"K": 1, "M": 16}, {"K": 1, "M": 32}, {"eps": 0.02}])
+def test_two_meanings_are_noticed_where_they_differ_only_in_a_corner(size, axis):
+    def f(X):
+        return np.maximum(abs(X - np.flip(X, axis)) - 0.9, 0)
+
+    build = lf.approximate if "K" in size else lf.interpolate
+    with pytest.raises(ValueError, match="batched=False"):
+        build(f, d=2 - axis, L=1 + axis, **size)
+
+
 def test_a_target_gets_tensors_whatever_its_complaint_about_arrays():
     def f(x):
         assert torch.is_tensor(x)
@@ -111,7 +150,8 @@ def test_a_target_gets_tensors_whatever_its_complaint_about_arrays():
 def test_columns_are_never_matched_by_position_against_their_names():
     age, dose = np.random.default_rng(0).random((2, 200))
     net = lf.fit(Frame(age=age, dose=dose), age, K=1, M=2)
-    for wrong in (Frame(Dose=dose, Age=age), Series(Dose=0.1, Age=0.9), [Series(x=0.1, y=0.9)]):
+    row = namedtuple("Row", ["dose", "age"])(0.1, 0.9)
+    for wrong in (Frame(Dose=dose, Age=age), Series(Dose=0.1, Age=0.9), row, [row]):
         with pytest.raises(ValueError, match=r"fitted to the columns \['age', 'dose'\]"):
             net(wrong)
     for right in (Series(age=0.9, dose=0.1), Series(**{"0": 0.9, "1": 0.1})):
@@ -121,8 +161,10 @@ def test_columns_are_never_matched_by_position_against_their_names():
     column.name = "age"
     assert (net(column) == net([0.9, 0.1])).all()
     column.name = "dose"
-    with pytest.raises(ValueError, match=r"but got \['dose'\]"):
-        net(column)
+    for wrong in (column, Series(dose=0.9)):
+        with pytest.raises(ValueError, match=r"but got \['dose'\]"):
+            net(wrong)
+    assert lf.fit(column, [1, 0], K=1, M=2).columns == ("dose",)
 
 
 @pytest.mark.parametrize("stages", [{"a": range(1)}, {"b": range(1, 2), "a": range(1)}, {"a": 2}])

@@ -89,6 +89,28 @@ def test_plain_numpy_reads_the_documented_fields(path):
         assert file["fractions"].item().split()[file["0.b1.exact"][0, 0]] == b"1/3"
 
 
+def test_the_documented_recipe_runs_a_vector_network(path):
+    net = lf.approximate_vector(np.sin, dx=4, dy=4, L=2, K=1, M=2)
+    net.save(path)
+    x, file = np.array([0.1, 0.6, 0.2, 0.9]), dict(np.load(path))
+    X = (file["E_in"] @ x).reshape(2, 2).T + file["positional"]
+    for n, kind in enumerate(json.loads(file["description"].item())["runs"]):
+        if kind == "attention":
+            WK, WQ, WV, WO = (file[f"{n}.{name}"] for name in ("WK", "WQ", "WV", "WO"))
+            weights = np.exp((WK @ X).mT @ (WQ @ X))
+            X = X + (WO @ WV @ X @ (weights / weights.sum(axis=1, keepdims=True))).sum(axis=0)
+            continue
+        arrays = (file[f"{n}.{name}"] for name in ("W1", "b1", "W2", "b2"))
+        for W1, b1, W2, b2 in zip(*arrays, strict=True):
+            X = X + W2 @ np.maximum(W1 @ X + b1[:, None], 0) + b2[:, None]
+    assert file["E_out"] @ X.T.ravel() == pytest.approx(np.sin([0, 0.5, 0, 0.5]), abs=1e-6)
+
+
+def test_columns_in_an_array_are_saved_as_names(path):
+    lf.VectorTransformer(np.eye(2), SMALL, np.eye(2), np.array(["age", "dose"])).save(path)
+    assert lf.load(path).columns == ("age", "dose")
+
+
 def test_the_name_is_kept_as_given(tmp_path):
     SMALL.save(tmp_path / "weights")
     assert os.listdir(tmp_path) == ["weights"]
@@ -111,6 +133,8 @@ def test_a_failed_save_leaves_the_old_file_whole(failure, path, monkeypatch):
 def test_what_cannot_be_saved_is_refused(path, monkeypatch):
     with Balls(64) as balls, pytest.raises(ValueError, match="positional.*found a arb"):
         lf.Transformer(balls.array([[0]]), []).save(path)
+    with pytest.raises(ValueError, match="a Doubled is called in its own way"):
+        type("Doubled", (lf.Transformer,), {"__call__": lambda net, X: 2 * X})([[0]], []).save(path)
     for place in (path.parent, path / "missing" / "net.npz"):
         with pytest.raises(ValueError, match="a file in a folder that exists"):
             SMALL.save(place)

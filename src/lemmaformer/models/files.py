@@ -100,7 +100,7 @@ def _unpacked(arrays: dict[str, Array]) -> dict[str, Any]:
         table = np.array([Fraction(int(a, 16), int(b, 16)) for a, b in pairs], dtype=object)
         for name, array in arrays.items():
             fields[name.removesuffix(EXACT)] = table[array] if name.endswith(EXACT) else array
-    except (LookupError, TypeError, ValueError, ZeroDivisionError) as error:
+    except (AttributeError, LookupError, TypeError, ValueError, ZeroDivisionError) as error:
         raise BadZipFile(repr(error)) from None
     return fields
 

@@ -13,6 +13,8 @@ class Layers(Sequence[Layer]):
     """Reads like a tuple of layers. `runs` holds them compactly, as stacks and attention layers."""
 
     def __init__(self, items: Iterable[Any]) -> None:
+        if not isinstance(items, Iterable):
+            raise TypeError(f"layers must be a list of layers, not {type(items).__name__}")
         runs: list[Stack | Attention] = []
         if isinstance(items, Layers):
             items = items.runs

@@ -24,20 +24,21 @@ def read_box(domain: Any, shape: tuple[int, ...], *, flat: bool = False) -> Arra
     is_ordered = isinstance(domain, Sequence) or getattr(domain, "ndim", 0) > 0
     if isinstance(domain, str) or not is_ordered or not len(domain):
         raise ValueError(f"domain must be an interval (low, high), not {domain!r}. {SPELLINGS}")
+    if not isinstance(domain, Sequence):  # a data frame would be iterated by its labels
+        domain = exact_array(domain, "domain")
     of_tuples = isinstance(domain, list) and all(map(_ends_in_tuples, domain))
     in_a_tuple = isinstance(domain, tuple) and not any(isinstance(end, tuple) for end in domain)
     of_arrays = in_a_tuple and all(hasattr(end, "shape") for end in domain)
-    intervals, corners = _as_intervals(domain, shape), _as_corners(domain, shape, in_a_tuple)
+    intervals, corners = _as_intervals(domain, shape), _as_corners(domain, shape)
     has_volume = intervals is not None and (intervals[0] < intervals[1]).all()
     if corners is not None and (of_arrays or (in_a_tuple and not has_volume)):
         intervals = None
-    # Intervals that are all points, as in [(0, 0), (1, 1)], may well be meant as corners.
-    if intervals is not None and of_tuples and not (flat and (intervals[0] == intervals[1]).all()):
+    # Where an interval is a point, as in [(0, 0), (1, 2)], corners may well be meant.
+    if intervals is not None and of_tuples and not (flat and (intervals[0] == intervals[1]).any()):
         corners = None
 
     readings = [box for box in (intervals, corners) if box is not None]
     if not readings:
-        exact_array(domain[0], "domain")  # says so, if these are no numbers
         raise ValueError(f"domain does not fit an input of shape {shape}. {SPELLINGS}")
     valid = [box for box in readings if (box[0] <= box[1] if flat else box[0] < box[1]).all()]
     if len(valid) == 2 and (valid[0] != valid[1]).any():
@@ -71,13 +72,13 @@ def _as_intervals(domain: Any, shape: tuple[int, ...]) -> Array | None:
     return np.moveaxis(array, -1, 0).reshape(2, *shape)
 
 
-def _as_corners(domain: Any, shape: tuple[int, ...], broadcast: bool) -> Array | None:
+def _as_corners(domain: Any, shape: tuple[int, ...]) -> Array | None:
     ends = [exact_array(end, "domain") for end in domain]
-    if len(ends) != 2 or (not broadcast and ends[0].shape != ends[1].shape):
+    if len(ends) != 2 or (isinstance(domain, list) and ends[0].shape != ends[1].shape):
         return None  # in [(0, 1), 5], an interval has lost an end
     ends = [end.reshape(shape) if _fits(end.shape, shape) else end for end in ends]
-    if not broadcast and ends[0].shape not in [(), shape]:
-        return None
+    if any(end.ndim not in (0, len(shape)) for end in ends):
+        return None  # a flat list could be meant for the rows or for the tokens
     try:
         return np.stack([np.broadcast_to(end, shape) for end in ends])
     except ValueError:
