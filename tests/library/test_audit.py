@@ -433,6 +433,16 @@ def test_a_masked_tensor_is_refused_and_an_array_with_nothing_masked_is_read():
     assert audit(encoder(), np.ma.array(X.numpy())).layers == audit(encoder(), X).layers
 
 
+@pytest.mark.filterwarnings("ignore:The PyTorch API of nested tensors")
+@pytest.mark.parametrize("layout", [torch.strided, torch.jagged])
+def test_a_nested_tensor_is_refused_by_name(layout):
+    nested = torch.nested.nested_tensor([X[0], X[1, :2]], layout=layout)
+    with pytest.raises(ValueError, match="inputs is a nested tensor.*to_padded_tensor"):
+        audit(encoder(), nested)
+    with pytest.raises(ValueError, match="input2 is a nested tensor"):
+        audit(nn.Bilinear(4, 4, 2), {"input1": X, "input2": nested})
+
+
 def test_the_audit_needs_only_numpy_torch_and_tqdm():
     program = (
         "import sys, lemmaformer.auditing.audit;"

@@ -181,6 +181,36 @@ def test_a_single_stock_layer_and_a_compiled_model():
     assert audit(torch.compile(model, backend="eager"), X) == audit(model, X)
 
 
+def never_compile(graph, inputs):
+    pytest.fail("the audit compiled a graph")
+
+
+def compiled(module):
+    return torch.compile(module, backend=never_compile)
+
+
+@pytest.mark.parametrize("path", ["inner", "inner.layers.1", "inner.layers.1.linear1"])
+def test_a_compiled_part_changes_nothing(path):
+    model = Wrapper(encoder(D=2), lambda stock, x: 2 * stock(x))
+    expected = audit(model, X), audit(model.inner, X), audit(model, X, layers="inner.layers.1")
+    owner, _, name = path.rpartition(".")
+    setattr(model.get_submodule(owner), name, wrapper := compiled(model.get_submodule(path)))
+    assert (audit(model, X), audit(model.inner, X)) == expected[:2]
+    for layers in ("inner.layers.1", model.inner.layers[1]):
+        assert audit(model, X, layers=layers) == expected[2]
+    assert model.get_submodule(path) is wrapper and model.training
+
+
+def test_a_compiled_method_and_a_hook_on_a_wrapper():
+    block = randomized(Block())
+    expected = audit(block, X).measured
+    wrapper = compiled(block)
+    wrapper.register_forward_hook(lambda module, arguments, output: 3 * output)
+    assert audit(wrapper, X).measured == close(3 * expected)
+    block.forward = compiled(block.forward)
+    assert audit(block, X).measured == close(expected)
+
+
 def test_rows_that_were_chosen_keep_their_paths():
     report = audit(encoder(D=2), X, layers=["layers.1", "layers.1.norm2"])
     names = ["layers.1.norm2", "layers.1 attention", "layers.1 feed-forward"]
@@ -257,6 +287,14 @@ def test_an_idle_expert_and_a_silent_head_do_no_harm():
     blocks = randomized(nn.ModuleList([Block()])).eval()
     silent = Wrapper(blocks, lambda f, x: 0 * f[0](x.transpose(0, 1)))
     assert audit(silent, X.transpose(0, 1)).layers[0].measured == close(slope(blocks[0], X))
+
+
+@pytest.mark.parametrize("block", [Block(), encoder(final_norm=False, activation=torch.tanh)])
+def test_attention_kernels_do_not_blunt_the_search(block):
+    """Without second derivatives it would steer by steps that are too long for these tokens."""
+    x = 1e-3 * torch.randn(1, 24, 4, generator=torch.Generator().manual_seed(0))
+    expected = slope(randomized(block).eval(), x)
+    assert audit(block, x).measured == pytest.approx(expected, rel=1e-3)
 
 
 def test_half_precision_is_measured_in_float32():

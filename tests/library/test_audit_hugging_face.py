@@ -46,6 +46,9 @@ def slope_from_first_block(model, block):
         ("bert", "encoder.layer.0", NARROW),
         ("bert", "encoder.layer.0", NARROW | {"is_decoder": True}),
         ("bert", "encoder.layer.0", NARROW | {"is_decoder": True, "attn_implementation": "eager"}),
+        ("bert", "encoder.layer.0", NARROW | {"is_decoder": True, "is_causal": False}),
+        ("bert", "encoder.layer.0", NARROW | {"is_causal": True}),
+        ("bert", "encoder.layer.0", NARROW | {"is_causal": True, "attn_implementation": "eager"}),
         ("roberta", "encoder.layer.0", NARROW),
         ("xlm-roberta", "encoder.layer.0", NARROW),
         ("camembert", "encoder.layer.0", NARROW),
@@ -64,6 +67,50 @@ def test_a_covered_family(family, first, options):
     assert all(row.measured <= row.local_bound for row in report.layers)
     assert all(row.token_norm <= row.token_norm_bound for row in report.layers)
     assert report.measured == pytest.approx(slope_from_first_block(twin, twin.get_submodule(first)))
+
+
+@pytest.mark.parametrize("family", ["gpt2", "bert", "llama"])
+def test_vectors_in_place_of_ids(family):
+    model = tiny(family, **NARROW).eval()
+    vectors = model.get_input_embeddings()(IDS)
+    expected = worst_of([audit(model, IDS)])
+    padded = {"attention_mask": [[1, 1, 1, 0]], "inputs_embeds": vectors[:, [0, 1, 2, 0]]}
+    for given in (
+        {"input_ids": None, "inputs_embeds": vectors},
+        {"inputs_embeds": vectors[0]},
+        padded,
+    ):
+        assert worst_of([audit(model, given)]) == pytest.approx(expected, rel=1e-4)
+    with pytest.raises(TypeError, match="inputs_embeds=vectors"):
+        audit(model, vectors)
+    with pytest.raises(ValueError, match="shape|length, 4"):
+        audit(model, {"inputs_embeds": vectors.mT})
+
+
+@pytest.mark.parametrize("kernel", ["sdpa", "eager"])
+def test_gpt2_without_its_causal_mask(kernel):
+    causal = tiny("gpt2", attn_implementation=kernel)
+    model = tiny("gpt2", attn_implementation=kernel, is_causal=False)
+    report, twin = audit(model, IDS, causal=False), copy.deepcopy(model).double().eval()
+    assert report.covered and report.layers != audit(causal, IDS).layers
+    assert report.measured == pytest.approx(slope_from_first_block(twin, twin.h[0]))
+    assert audit(causal, {"input_ids": IDS, "is_causal": False}).layers == report.layers
+    with pytest.raises(ValueError, match="never causal"):
+        audit(model, IDS, causal=True)
+
+
+def test_chunks_in_the_feed_forward_layer_change_nothing():
+    data = {"input_ids": [[3, 5, 4, 0], [6, 2, 7, 8]], "attention_mask": [[1, 1, 1, 0], [1] * 4]}
+    model = tiny("bert", **NARROW, chunk_size_feed_forward=2)
+    assert audit(model, data) == audit(tiny("bert", **NARROW), data)
+    assert model.encoder.layer[0].chunk_size_feed_forward == 2
+
+
+def test_an_earlier_look_at_the_hidden_states_costs_no_bounds():
+    """Early releases of transformers 5 replace each layer's forward method to collect them."""
+    model = tiny("bert", **NARROW)
+    model(IDS, output_hidden_states=True)
+    assert audit(model, IDS).covered
 
 
 def test_a_tiny_llama_is_measured():

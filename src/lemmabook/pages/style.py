@@ -1,10 +1,31 @@
-"""One look for every picture: that of the library's own plot, with a meaning for each colour."""
+"""One look for every picture, with a meaning for each colour."""
 
-from lemmaformer.auditing import plot_style
+from typing import Any
 
-RC, PALETTE = plot_style.RC, plot_style.PALETTE
+from matplotlib.rcsetup import cycler
+
+from lemmaformer.auditing.plot import PALETTE as PALETTE
+
 BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY = PALETTE
-INK, GREY, FAINT = plot_style.INK, plot_style.GREY, "#DDDDDD"
+INK, GREY, FAINT = "#222222", "#777777", "#DDDDDD"
+
+RC: dict[Any, Any] = {
+    "font.size": 10,
+    "axes.titlesize": 10.5,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.prop_cycle": cycler(color=PALETTE),
+    "text.color": INK,
+    "lines.linewidth": 1.8,
+    "lines.markersize": 5,
+    "legend.fontsize": 9,
+    "legend.framealpha": 0.9,
+    "legend.edgecolor": "none",
+    "image.cmap": "viridis",
+    "figure.facecolor": "white",
+}
 
 # What a colour means, wherever it appears.
 TARGET = INK  # the true function or quantity

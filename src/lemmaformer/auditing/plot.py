@@ -5,14 +5,15 @@ import io
 import re
 from collections.abc import Sequence
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from lemmaformer.auditing import plot_style as style
 from lemmaformer.auditing.layer_audit import LayerAudit
 
+# From the Okabe-Ito set, which is safe for colour blindness.
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9")
+BLUE, ORANGE, GREEN = PALETTE[:3]
 ALT = (
     "Charts against the layers of a model: its measured slopes and its longest token and, where "
     "a theorem applies, the bounds on both and the norms of its matrices."
@@ -56,16 +57,16 @@ def draw_field(
 
 
 def legend_above(axes: Axes, title: str, columns: int) -> None:
-    axes.set_title(title, pad=20)
+    axes.set_title(title, pad=20, loc="left", fontsize=10.5)
     axes.legend(
         loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderaxespad=0, borderpad=0.2,
-        columnspacing=0.8, handletextpad=0.3, handlelength=1.6,
+        columnspacing=0.8, handletextpad=0.3, handlelength=1.6, fontsize=9, frameon=False,
     )  # fmt: skip
 
 
 def draw_weights(axes: Axes, layers: Sequence[LayerAudit]) -> None:
     markers = {"W_Q": "o", "W_K": "s", "W_V": "^", "W_O": "D", "W_1": "v", "W_2": "P", "gain": "*"}
-    for (name, marker), colour in zip(markers.items(), (*style.PALETTE, style.INK), strict=True):
+    for (name, marker), colour in zip(markers.items(), (*PALETTE, "black"), strict=True):
         norms = [layer.weight_norms.get(name) for layer in layers]
         points = [(place, norm) for place, norm in enumerate(norms) if norm is not None]
         if points:
@@ -77,16 +78,16 @@ def draw_weights(axes: Axes, layers: Sequence[LayerAudit]) -> None:
 
 
 def draw_slopes(axes: Axes, layers: Sequence[LayerAudit]) -> None:
-    draw_field(axes, layers, "lipschitz_bound", "s--", style.ORANGE, "global bound")
-    draw_field(axes, layers, "local_bound", "^:", style.GREEN, "local bound")
-    draw_field(axes, layers, "measured", "o-", style.BLUE, "measured")
+    draw_field(axes, layers, "lipschitz_bound", "s--", ORANGE, "global bound")
+    draw_field(axes, layers, "local_bound", "^:", GREEN, "local bound")
+    draw_field(axes, layers, "measured", "o-", BLUE, "measured")
     label_layers(axes, layers)
     legend_above(axes, "Slope", 3)
 
 
 def draw_tokens(axes: Axes, layers: Sequence[LayerAudit]) -> None:
-    draw_field(axes, layers, "token_norm_bound", "s--", style.ORANGE, "bound")
-    draw_field(axes, layers, "token_norm", "o-", style.BLUE, "measured")
+    draw_field(axes, layers, "token_norm_bound", "s--", ORANGE, "bound")
+    draw_field(axes, layers, "token_norm", "o-", BLUE, "measured")
     label_layers(axes, layers)
     legend_above(axes, "Longest token after the layer", 2)
 
@@ -94,10 +95,10 @@ def draw_tokens(axes: Axes, layers: Sequence[LayerAudit]) -> None:
 def audit_figure(layers: Sequence[LayerAudit]) -> Figure:
     has_weights = any(layer.weight_norms for layer in layers)
     charts = [*[draw_weights] * has_weights, draw_slopes, draw_tokens]
-    with matplotlib.rc_context(style.RC):
-        figure = AuditFigure((5.2, 2.6 * len(charts)), layout="constrained")
-        for draw, axes in zip(charts, figure.subplots(len(charts)), strict=True):
-            draw(axes, layers)
-        for axes in figure.axes[:-1]:
-            axes.set_xlabel("")
+    figure = AuditFigure((5.2, 2.6 * len(charts)), layout="constrained", facecolor="white")
+    for draw, axes in zip(charts, figure.subplots(len(charts)), strict=True):
+        draw(axes, layers)
+        axes.spines[["top", "right"]].set_visible(False)
+    for axes in figure.axes[:-1]:
+        axes.set_xlabel("")
     return figure

@@ -7,6 +7,7 @@ from typing import Any, cast
 from torch import nn
 
 from lemmaformer.auditing.plain_network import Block, Layer, PlainNetwork, Readout
+from lemmaformer.auditing.running.twin import COMPILED, twin_of
 from lemmaformer.auditing.stock_blocks import BERTS, READERS, read_layers
 from lemmaformer.auditing.stock_modules import NotCovered, require_finite_weights, stock_name
 
@@ -42,9 +43,10 @@ class Reading:
 
 def read_model(model: nn.Module, layers: Choice | None = None) -> Reading:
     if not isinstance(model, nn.Module):
-        raise TypeError(f"model must be a torch.nn.Module, got {type(model).__name__}")
+        raise TypeError(f"model must be a torch.nn.Module or a network, got {type(model).__name__}")
     named = None if layers is None else named_layers(model, layers)
-    model = getattr(model, "_orig_mod", model)  # what torch.compile wraps
+    if any(COMPILED in module._modules for module in model.modules()):
+        model = twin_of(model, None)
     if is_hugging_face(model) and stock_name(model):
         prefix = f"{model.base_model_prefix}."
         if all(path.startswith(prefix) for path in named or ()):  # else a layer is in the head
@@ -108,22 +110,27 @@ def found_layers(module: nn.Module, path: str) -> Iterator[str]:
         yield from (name for name, child in children if "Norm" in type(child).__name__)
 
 
+def uncompiled(path: str) -> str:
+    return ".".join(name for name in path.split(".") if name != COMPILED)
+
+
 def named_layers(model: nn.Module, layers: Choice) -> list[str]:
     """The paths of the layers that the caller chose. A list of modules stands for its members."""
-    model = getattr(model, "_orig_mod", model)
-    modules = dict(model.named_modules(remove_duplicate=False))
-    path_of = {id(module): path for path, module in model.named_modules()}
+    everywhere = model.named_modules(remove_duplicate=False)
+    modules = {uncompiled(path): module for path, module in everywhere}
+    path_of = {id(module): uncompiled(path) for path, module in model.named_modules()}
 
     def paths(choice: Choice, outermost: bool) -> Iterator[str]:
-        if isinstance(choice, str) and choice not in modules:
+        if isinstance(choice, str) and (choice := uncompiled(choice)) not in modules:
             parent = choice.rpartition(".")[0]
             parent = parent if parent in modules else ""
             known = ", ".join(name for name, _ in members(modules[parent], parent))
             raise ValueError(f"layers names {choice!r}, but the model has only: {known}")
-        part = modules[choice] if isinstance(choice, str) else choice
+        part: Any = modules[choice] if isinstance(choice, str) else choice
+        part = getattr(part, COMPILED, part)
         many = isinstance(part, Iterable) and (outermost or not isinstance(part, nn.Sequential))
         if many:
-            for member in part.values() if isinstance(part, nn.ModuleDict) else cast(Any, part):
+            for member in part.values() if isinstance(part, nn.ModuleDict) else part:
                 yield from paths(member, outermost=False)
         elif id(part) in path_of:
             yield path_of[id(part)]

@@ -8,16 +8,17 @@ from functools import partial, reduce
 import torch
 from torch import Tensor
 
-from lemmaformer.auditing.embedding import find_embedding
-from lemmaformer.auditing.inputs import Batch
 from lemmaformer.auditing.kinks import CANCELLATION, from_one_side
 from lemmaformer.auditing.local_bounds import local_bounds
 from lemmaformer.auditing.local_slope import Function, local_slopes, probe, slope_and_trust
 from lemmaformer.auditing.plain_network import AttentionLayer, Layer, token_norm
+from lemmaformer.auditing.running.embedding import find_embedding
+from lemmaformer.auditing.running.exported import has_columns
+from lemmaformer.auditing.running.inputs import Batch
+from lemmaformer.auditing.running.subject import Subject, blamed_on
+from lemmaformer.auditing.running.tracing import TOLERATED, Call, discrepancy, recording
+from lemmaformer.auditing.running.twin import altered, require_agreement, watched_twin
 from lemmaformer.auditing.stock_modules import NotCovered
-from lemmaformer.auditing.stock_twin import altered, require_agreement, watched_twin
-from lemmaformer.auditing.subject import Subject, blamed_on
-from lemmaformer.auditing.tracing import TOLERATED, Call, discrepancy, recording
 
 # A module, the number of its earlier runs, and which of its plain layers or why it has none.
 Key = tuple[str, int, int | str]
@@ -62,9 +63,11 @@ class Survey:
             if isinstance(layers, str):
                 row, source = self.rows.setdefault((*place, layers), Tally(layers)), None
                 name = label(call.path) or "the model"
-                require_repeatable(call.again, call.X, call.output, name)
-                slope = self.measure(call.again, call.X, name)
-                row.note(measured=slope, token_norm=float(call.output.double().norm(dim=-1).max()))
+                again = self.subject.sandbox(call.again)
+                require_repeatable(again, call.X, call.output, name)
+                slope = self.measure(again, call.X, name)
+                lengths = call.output.double().norm(dim=-2 if has_columns(call.module) else -1)
+                row.note(measured=slope, token_norm=float(lengths.max()))
                 self.step(share)
             else:
                 carried = self.bound(call, layers, X, place, source, share)
@@ -109,9 +112,10 @@ class Survey:
             hidden = call.hidden(self.columns(call, call.X).shape[-1])
         except NotCovered as reason:
             return str(reason)
-        if hidden is None:
-            return layers
-        return (replace(attention, causal=False, mask=hidden), *layers[1:])
+        causal = hidden is None and call.is_causal(attention.causal)
+        if hidden is None and causal == attention.causal:
+            return layers  # with the norms that they have worked out
+        return (replace(attention, causal=causal, mask=hidden), *layers[1:])
 
     def lengthwise(self, call: Call) -> bool:
         """Whether the call's tokens come as (length, sequences, d)."""
@@ -151,10 +155,10 @@ class Survey:
 
         where = f"model.{call.path}".rstrip(".")
         twin = watched_twin(self.subject.reading.model.get_submodule(call.path), where)
-        precise = call.in_float64()
+        again = self.subject.sandbox(call.in_float64().again)
 
         def theirs(X: Tensor) -> Tensor:
-            return self.columns(call, precise.again(self.rows_of(call, X), twin))
+            return self.columns(call, again(self.rows_of(call, X), twin))
 
         generic = probe(*X.shape)  # the inputs may be too special to show a difference
         require_agreement(composed(layers, generic), theirs(generic), where)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
@@ -11,30 +11,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lemmaformer.auditing.inputs import Batch, as_tensor, read_ids
-from lemmaformer.auditing.tracing import fresh
+from lemmaformer.auditing.running.inputs import Batch, as_tensor, read_ids, require_not_nested
+from lemmaformer.auditing.running.tracing import mapped
 
 DECODER_IDS, DECODER_MASK = "decoder_input_ids", "decoder_attention_mask"
 ENCODER_MASK = "encoder_attention_mask"
 
 Array = Tensor | list[float]
 Axis = tuple[str, int]  # the path to an array, such as "hx[0]", and one of its axes
-
-
-def mapped(value: Any, change: Callable[[str, Any], Any], path: str = "") -> Any:
-    """A copy, with each array changed however deep it lies in lists, tuples and dicts."""
-    numbers = type(value) is list and all(isinstance(item, int | float) for item in value)
-    if numbers or isinstance(value, Tensor | np.ndarray):
-        return change(path, value)
-    if type(value) is dict:
-        return {k: mapped(v, change, f"{path}[{k!r}]" if path else k) for k, v in value.items()}
-    if type(value) in (list, tuple) or hasattr(value, "_make"):
-        items = [mapped(item, change, f"{path}[{i}]") for i, item in enumerate(value)]
-        return getattr(value, "_make", type(value))(items)
-    try:
-        return fresh(value, {})
-    except (RuntimeError, TypeError) as error:
-        raise TypeError(f"{path} cannot be copied. Detach the tensors in it: {error}") from error
 
 
 def real_places(padding: Tensor, on_trial: bool) -> Tensor:
@@ -55,6 +39,7 @@ class Arguments:
         def convert(path: str, given: Any) -> Array:
             if isinstance(given, list):
                 return given
+            require_not_nested(given, path)
             array = (given.detach() if torch.is_tensor(given) else as_tensor(given, path)).cpu()
             return array.to(dtype) if array.is_floating_point() else array
 
@@ -106,6 +91,6 @@ class Arguments:
                     array = [array[place] for place in places.tolist()]
                 elif where == path and isinstance(array, Tensor):
                     array = array.index_select(i, places)
-            return [*array] if isinstance(array, list) else array.clone()
+            return array if isinstance(array, list) else array.clone()
 
         return dict(mapped(self.values, take))

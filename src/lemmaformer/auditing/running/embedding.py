@@ -8,9 +8,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from lemmaformer.auditing.inputs import Batch
-from lemmaformer.auditing.subject import Subject
-from lemmaformer.auditing.tracing import output_of
+from lemmaformer.auditing.running.inputs import Batch
+from lemmaformer.auditing.running.subject import Subject
+from lemmaformer.auditing.running.tracing import output_of
 
 
 @dataclass(frozen=True)

@@ -16,13 +16,23 @@ from lemmaformer.support.inputs import is_masked
 
 Inputs = Tensor | ArrayLike | Mapping[str, Any]
 
+EMBEDDED = "inputs_embeds"  # how a Hugging Face model takes vectors in place of ids
 PER_TOKEN = ("attention_mask", "token_type_ids", "position_ids")
 NOT_FOR_THE_MODEL = (
     "labels", "length", "offset_mapping", "overflow_to_sample_mapping", "special_tokens_mask",
 )  # fmt: skip
 
 
+def require_not_nested(values: object, name: str) -> None:
+    if getattr(values, "is_nested", False) is True:
+        raise ValueError(
+            f"{name} is a nested tensor, which the audit cannot run: pass "
+            "torch.nested.to_padded_tensor(it, 0.0), and mark the padding with padding_mask="
+        )
+
+
 def as_tensor(values: Tensor | ArrayLike, name: str) -> Tensor:
+    require_not_nested(values, name)
     if is_masked(values) or isinstance(values, torch.masked.MaskedTensor):
         raise ValueError(f"{name} has masked entries: fill them first, or leave them out")
     try:
@@ -102,10 +112,10 @@ class Sequences:
         named = dict(inputs) if isinstance(inputs, Mapping) else {"": inputs}
         given = {key: named.pop(key, None) for key in PER_TOKEN}
         extras = {k: read_ids(value, k)[0].cpu() for k, value in given.items() if value is not None}
-        keys = [key for key in named if key not in NOT_FOR_THE_MODEL]
+        keys = [key for key in named if key not in NOT_FOR_THE_MODEL and named[key] is not None]
         if not keys:
             raise ValueError("inputs hold no tokens, such as input_ids")
-        name = "input_ids" if "input_ids" in keys else keys[0]
+        name = next((key for key in ("input_ids", EMBEDDED) if key in keys), keys[0])
         copies = tuple(key for key in keys if key != name and named[key] is named[name])
         tokens, ragged = read_ids(named.pop(name), name or "inputs")
         if tokens.ndim == 0 or tokens.is_complex():

@@ -10,14 +10,16 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from lemmaformer.auditing.arguments import DECODER_IDS, Arguments
-from lemmaformer.auditing.cutting import cut_padding
-from lemmaformer.auditing.inputs import NOT_FOR_THE_MODEL, Batch, Sequences
-from lemmaformer.auditing.layout import OUTPUT, divide, separable_axis
+from lemmaformer.auditing.running.arguments import DECODER_IDS, Arguments
+from lemmaformer.auditing.running.cutting import cut_padding
+from lemmaformer.auditing.running.exported import has_columns, is_exported
+from lemmaformer.auditing.running.inputs import EMBEDDED, NOT_FOR_THE_MODEL, Batch, Sequences
+from lemmaformer.auditing.running.layout import OUTPUT, divide, separable_axis
+from lemmaformer.auditing.running.sandbox import Sandbox
+from lemmaformer.auditing.running.tracing import output_of, recording
+from lemmaformer.auditing.running.twin import twin_of, watched_twin
 from lemmaformer.auditing.stock_models import Reading, is_hugging_face
 from lemmaformer.auditing.stock_modules import stock_name
-from lemmaformer.auditing.stock_twin import twin_of, watched_twin
-from lemmaformer.auditing.tracing import output_of, recording
 
 ENCODERS = (nn.TransformerEncoder, nn.TransformerEncoderLayer)
 BY_NAME = "If the model needs more arguments, pass them all by name: inputs=dict(src=X, tgt=Y)"
@@ -40,15 +42,16 @@ class Subject:
     def __init__(
         self,
         reading: Reading,
+        sandbox: Sandbox,
         inputs: Sequences,
         causal: bool | None,
         mask: Tensor | None,
         max_length: int,
     ) -> None:
-        self.reading, self.causal, self.mask = reading, causal, mask
+        self.reading, self.sandbox, self.causal, self.mask = reading, sandbox, causal, mask
         model, self.ids = reading.model, not inputs.tokens.is_floating_point()
         self.hugging_face = is_hugging_face(model)
-        self.check_masks()
+        self.check_masks(inputs.others)
         # A stranger's code may mix its weights with float32 constants, so it keeps its own type.
         kinds = [w.dtype for w in model.parameters() if w.is_floating_point()]
         kinds = kinds or ([] if self.ids else [inputs.tokens.dtype])
@@ -66,10 +69,12 @@ class Subject:
         self.taken = inspect.signature(self.twin.forward).parameters
         unused = [k for k in NOT_FOR_THE_MODEL if self.hugging_face or k not in self.taken]
         inputs = replace(inputs, others={k: v for k, v in inputs.others.items() if k not in unused})
-        if inputs.others and (reading.whole or isinstance(model, ENCODERS)):
+        switches = bool | None if self.hugging_face else ()
+        extra = [key for key, value in inputs.others.items() if not isinstance(value, switches)]
+        if extra and (reading.whole or isinstance(model, ENCODERS)):
             raise ValueError(
-                f"this model is audited on its tokens alone: leave {', '.join(inputs.others)} out "
-                "of the inputs. Masks go in padding_mask= and mask="
+                f"this model is audited on its tokens alone: leave {', '.join(extra)} out of the "
+                "inputs. Masks go in padding_mask= and mask="
             )
         self.name, self.arguments = inputs.name, Arguments.read(inputs.others, self.dtype)
         self.axis = self.sequence_axis(inputs, max_length)
@@ -91,12 +96,13 @@ class Subject:
     def batch_first(self) -> bool:
         return all(getattr(module, "batch_first", True) for module in self.twin.modules())
 
-    def check_masks(self) -> None:
+    def check_masks(self, others: dict[str, Any]) -> None:
         model, causal = self.reading.model, self.causal
         if isinstance(model, ENCODERS) or (causal is None and self.mask is None):
             return
         if self.hugging_face:
             own = any(getattr(module, "is_causal", False) for module in model.modules())
+            own = others.get("is_causal", getattr(model.config, "is_causal", own))
             if self.mask is not None or causal != own:
                 kind = "always" if own else "never"
                 raise ValueError(f"this model is {kind} causal: leave out causal and mask")
@@ -109,17 +115,15 @@ class Subject:
     def sequence_axis(self, inputs: Sequences, max_length: int) -> int | None:
         """The axis of the inputs that counts sequences, or None if they are a single one."""
         model, tokens = self.twin, inputs.tokens
-        if self.hugging_face and self.ids != (model.main_input_name == "input_ids"):
-            wanted = "floats" if self.ids else "integer token ids"
-            raise TypeError(f"this model takes {wanted}, got {tokens.dtype}")
-        if self.hugging_face and self.ids and (tokens.ndim > 2 or tokens.dtype == torch.bool):
-            raise ValueError(f"token ids must be (sequences, length), got {tuple(tokens.shape)}")
+        if self.hugging_face:
+            self.check_hugging_face_inputs(tokens)
         if isinstance(model, ENCODERS):
             self.check_encoder_inputs(tokens)
         if tokens.ndim <= (1 if self.ids else 2):
-            return 0 if self.hugging_face and not self.ids else None
+            is_sound = self.hugging_face and not self.ids and self.name != EMBEDDED
+            return 0 if is_sound else None  # which comes as (sequences, time)
         usual = 0 if self.hugging_face or self.batch_first else 1
-        if self.reading.whole or (self.hugging_face and not inputs.others):
+        if self.reading.whole or is_exported(model) or (self.hugging_face and not inputs.others):
             return usual
         if inputs.padding is None or inputs.others:
             require_length(tokens.shape[1 - usual], max_length)
@@ -138,6 +142,17 @@ class Subject:
             output = self.forward(batch, self.fed(batch.tokens), others)
         return {call.path: call.output for call in calls} | {OUTPUT: output}
 
+    def check_hugging_face_inputs(self, tokens: Tensor) -> None:
+        takes_ids = self.twin.main_input_name == "input_ids" and self.name != EMBEDDED
+        if self.ids != takes_ids:
+            wanted = f"integer token ids, or dict({EMBEDDED}=vectors)" if takes_ids else "floats"
+            raise TypeError(f"this model takes {wanted}, got {tokens.dtype}")
+        if self.ids and (tokens.ndim > 2 or tokens.dtype == torch.bool):
+            raise ValueError(f"token ids must be (sequences, length), got {tuple(tokens.shape)}")
+        if self.name == EMBEDDED and self.reading.whole:
+            d = self.twin.get_input_embeddings().weight.shape[1]
+            require_vectors(tokens, "sequences, length", d)
+
     def check_encoder_inputs(self, tokens: Tensor) -> None:
         heads = [part for part in self.twin.modules() if isinstance(part, nn.MultiheadAttention)]
         if type(self.twin) not in ENCODERS or not heads:
@@ -146,11 +161,8 @@ class Subject:
             raise ValueError("the encoder's layers disagree about batch_first")
         if self.ids:
             raise TypeError(f"an encoder takes embedded tokens as floats, got {tokens.dtype}")
-        if tokens.ndim not in (2, 3) or tokens.shape[-1] != heads[0].embed_dim:
-            layout = "sequences, length" if self.batch_first else "length, sequences"
-            raise ValueError(
-                f"inputs must be ({layout}, {heads[0].embed_dim}), got {tuple(tokens.shape)}"
-            )
+        layout = "sequences, length" if self.batch_first else "length, sequences"
+        require_vectors(tokens, layout, heads[0].embed_dim)
 
     def check_tokens(self, batch: Batch) -> None:
         tokens, L = batch.tokens, len(batch.places)
@@ -162,12 +174,14 @@ class Subject:
             words = len(self.twin.get_input_embeddings().weight)
             if tokens.long().min() < 0 or tokens.long().max() >= words:
                 raise ValueError(f"token ids must lie between 0 and {words - 1}")
-            if self.reading.whole and (room := self.twin.config.max_position_embeddings) < L:
+        if self.hugging_face and self.reading.whole:
+            room = self.twin.config.max_position_embeddings
+            if room < L:
                 raise ValueError(f"the model has {room} positions, but the inputs have {L}")
 
     def looks_padded(self) -> bool:
         """Whether padding was not declared, and yet some sequence begins or ends with a blank."""
-        if self.sequences.padding is not None:
+        if self.sequences.padding is not None or is_exported(self.twin):
             return False
         ends = self.sequences.tokens[:, [0, -1]]
         if self.ids:
@@ -186,6 +200,7 @@ class Subject:
         """A copy in the model's own layout and type."""
         kind = self.dtype if values.is_floating_point() else torch.int64
         values = values[0] if self.axis is None else values.movedim(0, self.axis)
+        values = values.mT if has_columns(self.twin) else values
         return values.to(kind, memory_format=torch.contiguous_format, copy=True)
 
     def run(self, batch: Batch, tokens: Tensor | None = None) -> Tensor:
@@ -204,10 +219,16 @@ class Subject:
         }
         hint = f"It has a decoder too: add {DECODER_IDS} to the inputs, or audit its get_encoder()"
         failure = f"the model fails on inputs of shape {tuple(tokens.shape)}"
-        with blamed_on(failure, hint if self.two_sided and DECODER_IDS not in others else ""):
+        hint = hint if self.two_sided and DECODER_IDS not in others else ""
+        with blamed_on(failure, hint), self.sandbox:
             if self.name and not masks and (others or self.name in taken):
                 return output_of(self.twin, **{self.name: tokens}, **extras, **others)
             return output_of(self.twin, tokens, *masks, **extras)
+
+
+def require_vectors(tokens: Tensor, layout: str, d: int) -> None:
+    if tokens.ndim not in (2, 3) or tokens.shape[-1] != d:
+        raise ValueError(f"inputs must be ({layout}, {d}), got {tuple(tokens.shape)}")
 
 
 def require_length(L: int, max_length: int) -> None:

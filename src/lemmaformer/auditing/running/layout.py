@@ -10,9 +10,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from lemmaformer.auditing.arguments import Arguments
-from lemmaformer.auditing.inputs import Batch, Sequences
-from lemmaformer.auditing.tracing import TOLERATED, discrepancy
+from lemmaformer.auditing.running.arguments import Arguments
+from lemmaformer.auditing.running.inputs import Batch, Sequences
+from lemmaformer.auditing.running.tracing import TOLERATED, discrepancy
 
 # Runs a batch, with its sequences along this axis and these other arguments. It returns each
 # layer's output under its path, and the model's under OUTPUT.

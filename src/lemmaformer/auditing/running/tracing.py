@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -52,15 +53,28 @@ def discrepancy(first: Tensor, second: Tensor) -> float:
     return 0.0 if first.equal(second) else float(share.nan_to_num(math.inf))
 
 
-def fresh(value: Any, swaps: dict[int, Tensor]) -> Any:
-    """Arguments that a run cannot spoil for the next, with some tensors swapped by their ids."""
-    if type(value) in (list, tuple):
-        return type(value)(fresh(item, swaps) for item in value)
+def mapped(value: Any, change: Callable[[str, Any], Any], path: str = "") -> Any:
+    """A copy, with each array changed however deep it lies in lists, tuples and dicts."""
+    if isinstance(value, Tensor | np.ndarray):
+        return change(path, value)
+    if type(value) is list and all(isinstance(item, int | float) for item in value):
+        return change(path, [*value])
     if type(value) is dict:
-        return {key: fresh(item, swaps) for key, item in value.items()}
-    if hasattr(value, "__dict__") and not (callable(value) or isinstance(value, Tensor)):
+        return {k: mapped(v, change, f"{path}[{k!r}]" if path else k) for k, v in value.items()}
+    if type(value) in (list, tuple) or hasattr(value, "_make"):
+        items = [mapped(item, change, f"{path}[{i}]") for i, item in enumerate(value)]
+        return getattr(value, "_make", type(value))(items)
+    if callable(value) or not hasattr(value, "__dict__"):
+        return value
+    try:
         return copy.deepcopy(value)  # such as a cache of keys, which every run would lengthen
-    return swaps.get(id(value), value)
+    except (RuntimeError, TypeError) as error:
+        raise TypeError(f"{path} cannot be copied. Detach the tensors in it: {error}") from error
+
+
+def fresh(arguments: Any, swaps: dict[int, Tensor]) -> Any:
+    """Arguments that a run cannot spoil for the next, with some tensors swapped by their ids."""
+    return mapped(arguments, lambda _, array: swaps.get(id(array), array), "arguments")
 
 
 @dataclass
@@ -89,6 +103,13 @@ class Call:
         bound = inspect.signature(self.module.forward).bind_partial(*args)
         named = bound.arguments | kwargs
         return {key: mask for key, mask in named.items() if "mask" in key and torch.is_tensor(mask)}
+
+    def is_causal(self, by_default: bool) -> bool:
+        """For a block that was handed no mask. Hugging Face's eager kernel knows only masks."""
+        told = self.arguments[1].get("is_causal")
+        configs = [getattr(part, "config", None) for part in self.module.modules()]
+        eager = any(getattr(config, "_attn_implementation", "") == "eager" for config in configs)
+        return by_default if told is None else told and not eager
 
     def hidden(self, L: int) -> Tensor | None:
         """Those masks as one: entry (j, l) is True if token j may not see token l."""

@@ -10,10 +10,16 @@ from itertools import combinations, islice
 import torch
 from torch import Tensor
 
-from lemmaformer.auditing.arguments import DECODER_IDS, DECODER_MASK, Arguments, Axis, real_places
-from lemmaformer.auditing.inputs import Sequences
-from lemmaformer.auditing.layout import MOST_TRIALS, OUTPUT, Trial, stray
-from lemmaformer.auditing.tracing import TOLERATED
+from lemmaformer.auditing.running.arguments import (
+    DECODER_IDS,
+    DECODER_MASK,
+    Arguments,
+    Axis,
+    real_places,
+)
+from lemmaformer.auditing.running.inputs import Sequences
+from lemmaformer.auditing.running.layout import MOST_TRIALS, OUTPUT, Trial, stray
+from lemmaformer.auditing.running.tracing import TOLERATED
 
 ALONE = "audit the sequences one at a time, without their padding"
 

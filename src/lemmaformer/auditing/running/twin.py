@@ -2,10 +2,9 @@
 
 import copy
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from threading import get_ident
 from types import CellType, FunctionType, MethodType
 from typing import Any
 
@@ -13,8 +12,18 @@ import torch
 from torch import Tensor, nn
 
 from lemmaformer.auditing.plain_network import GELU, RELU, TANH_GELU
+from lemmaformer.auditing.running.tracing import floats_in
 from lemmaformer.auditing.stock_modules import NotCovered, read_activation
-from lemmaformer.auditing.tracing import floats_in
+
+COMPILED = "_orig_mod"  # where the wrapper of torch.compile keeps its module
+HOOKS = (
+    "_forward_pre_hooks", "_forward_pre_hooks_with_kwargs",
+    "_forward_hooks", "_forward_hooks_with_kwargs",
+)  # fmt: skip
+SHORTCUTS = (
+    "activation_relu_or_gelu", "use_nested_tensor", "reorder_and_upcast_attn",
+    "chunk_size_feed_forward",
+)  # fmt: skip
 
 
 class Scripted(nn.Module):
@@ -28,10 +37,11 @@ class Scripted(nn.Module):
         return self.script(*args, **kwargs)
 
 
-def twin_of(model: nn.Module, dtype: torch.dtype) -> Any:
-    """A copy on the CPU, in evaluation mode.
+def twin_of(model: nn.Module, dtype: torch.dtype | None) -> Any:
+    """A copy without `torch.compile`. Given a type, it is on the CPU and in evaluation mode.
 
     Unlike deepcopy, it shares whatever is neither a module nor a tensor, such as what hooks hold.
+    Given no type, it shares the tensors too.
     """
     memo: dict[int, Any] = {}
 
@@ -41,13 +51,18 @@ def twin_of(model: nn.Module, dtype: torch.dtype) -> Any:
         return memo[id(value)]
 
     def copy_once(value: Any) -> Any:
+        if dtype is None and isinstance(value, Tensor | torch.jit.ScriptModule):
+            return value
+        if isinstance(value, nn.Module) and COMPILED in value._modules:
+            hooks = {name: copied(getattr(value, name)) for name in HOOKS}
+            return with_outer_hooks(copied(value._modules[COMPILED]), hooks)
         if isinstance(value, torch.jit.ScriptModule):
             with torch.no_grad():
                 return Scripted(copy.deepcopy(value).to("cpu", dtype)).eval()
         if isinstance(value, nn.Module):
             twin = memo[id(value)] = object.__new__(type(value))
             vars(twin).update({name: copied(item) for name, item in vars(value).items()})
-            return on_the_ordinary_path(twin)
+            return twin if dtype is None else on_the_ordinary_path(twin)
         if isinstance(value, Tensor):
             kind = dtype if value.is_floating_point() else value.dtype
             tensor = value.detach().to("cpu", kind, copy=True)
@@ -57,6 +72,7 @@ def twin_of(model: nn.Module, dtype: torch.dtype) -> Any:
         if type(value) in (dict, OrderedDict):
             return type(value)((key, copied(item)) for key, item in value.items())
         if isinstance(value, MethodType | FunctionType | partial):
+            value = getattr(value, "_torchdynamo_orig_callable", value)
             return rebound(value, lambda held: copied(held) if id(held) in inside else held)
         if hasattr(type(value), "_attn_implementation"):  # a Hugging Face configuration
             config = copy.deepcopy(value)
@@ -70,20 +86,15 @@ def twin_of(model: nn.Module, dtype: torch.dtype) -> Any:
     return copied(model)
 
 
-@contextmanager
-def sparing(model: nn.Module) -> Iterator[None]:
-    """Stop a copy that reaches the original through a global variable, if that is training."""
-    training, thread = {id(part) for part in model.modules() if part.training}, get_ident()
-
-    def refuse(module: nn.Module, args: Any) -> None:
-        if id(module) in training and get_ident() == thread:
-            raise ValueError(
-                f"its code reaches a {type(module).__name__} through a global variable, which "
-                "cannot be copied: call model.eval() first"
-            )
-
-    with nn.modules.module.register_module_forward_pre_hook(refuse):
-        yield
+def with_outer_hooks(module: nn.Module, hooks: dict[str, Any]) -> nn.Module:
+    """The module in place of its wrapper, whose hooks run outside its own."""
+    if not any(hooks.values()):
+        return module
+    module = copy.copy(module)  # it may also be used without the wrapper
+    for name, outer in hooks.items():
+        own = getattr(module, name)
+        setattr(module, name, outer | own if "pre" in name else own | outer)
+    return module
 
 
 def rebound(function: Any, swap: Callable[[Any], Any], depth: int = 3) -> Any:
@@ -111,14 +122,12 @@ def rebound(function: Any, swap: Callable[[Any], Any], depth: int = 3) -> Any:
 
 
 def on_the_ordinary_path(twin: Any) -> nn.Module:
-    """Switch off training, and the shortcuts that have no derivative or round to float32."""
+    """Switch off training, and shortcuts that have no derivative, round, or need some lengths."""
     twin.training = False
     twin._backward_hooks.clear()
     twin._backward_pre_hooks.clear()
     vars(twin).pop("_compiled_call_impl", None)
-    for shortcut in ("activation_relu_or_gelu", "use_nested_tensor", "reorder_and_upcast_attn"):
-        if shortcut in vars(twin):
-            setattr(twin, shortcut, False)
+    vars(twin).update({shortcut: False for shortcut in SHORTCUTS if shortcut in vars(twin)})
     return twin
 
 

@@ -1,0 +1,1 @@
+"""What drives a foreign model: its copy, its inputs, and the record of its layers."""
