@@ -13,6 +13,7 @@ import torch
 from scipy.interpolate import RegularGridInterpolator
 
 import lemmaformer as lf
+from tests.library.cusps import Cusped
 from tests.library.frames import Frame
 from tests.reference import mixing_target, plain_numpy
 
@@ -162,7 +163,7 @@ def test_frankes_function_is_within_three_times_scipys_error(M):
     net = lf.interpolate(franke, dx=2, dy=1, M=M)
     error = np.abs(net(x)[:, 0] - franke(x)).max()
     assert error <= 3 * np.abs(scipy(x) - franke(x)).max()
-    assert 0.99 * error <= net.error <= 1.1 * error
+    assert error <= net.error <= 1.1 * error
 
 
 # Proved and measured errors
@@ -198,22 +199,33 @@ def test_the_bound_is_attained_at_a_cells_centre(alpha):
 @pytest.mark.parametrize(
     ("f", "K", "alpha", "reason"),
     [
-        (lambda x: 3 * x[..., 0], 2.9, 1, "constant of at least 3"),
-        (lambda x: x[..., 1] ** 2, 1.9, 2, "constant of at least 2"),
-        (lambda x: np.abs(x[..., 0] - 0.5), 1, 2, "constant of at least"),
-        (lambda x: 1e6 + x[..., 1] ** 2, 1.9, 2, "constant of at least 2"),
-        (lambda x: x[..., 0] * x[..., 1], 0.5, 2, "is exceeded"),  # straight along each axis
-        (lambda x: np.sin(8 * np.pi * x[..., 0]), 1, 1, "is exceeded"),  # zero at every node
+        (lambda x: 3 * x[..., 0], 2.9, 1, "K of at least 3"),
+        (lambda x: x[..., 1] ** 2, 1.9, 2, "K of at least (2|1.99)"),
+        (lambda x: np.abs(x[..., 0] - 0.5), 1, 2, "K of at least"),
+        (lambda x: 1e6 + x[..., 1] ** 2, 1.9, 2, "K of at least (2|1.99)"),
+        (
+            lambda x: x[..., 0] * x[..., 1],
+            0.5,
+            2,
+            "K of at least (1|0.99)",
+        ),  # straight along each axis
+        (lambda x: np.sin(8 * np.pi * x[..., 0]), 1, 1, "K of at least 11.3"),  # zero at every node
         (lambda x: 1e15 + x[..., 0], 2, 1, "rounding moves"),
         (lambda x: np.float32(1e6 + x[..., 0]), 1, 1, "rounding moves"),
-        (lambda x: np.float32(10 + x[..., 0] ** 2), 1.99, 2, "constant of at least 2"),
+        (lambda x: np.float32(10 + x[..., 0] ** 2), 1.99, 2, "K of at least (2|1.99)"),
     ],
 )
-def test_a_bound_that_is_seen_to_fail_is_not_called_proved(f, K, alpha, reason):
-    with pytest.warns(UserWarning, match=reason):
-        net = lf.interpolate(f, dx=2, dy=1, M=8, K=K, alpha=alpha)
-    assert not net.error_is_proved and "only measured" in repr(net)
-    assert net.error >= 0.99 * np.abs(net(square(33))[:, 0] - f(square(33))).max()
+def test_a_bound_that_is_seen_to_fail_is_refused(f, K, alpha, reason):
+    with pytest.raises(ValueError, match=f"{reason}.*for a measured error"):
+        lf.interpolate(f, dx=2, dy=1, M=8, K=K, alpha=alpha)
+    net = lf.interpolate(f, dx=2, dy=1, M=8)
+    assert net.error >= np.abs(net(square(33))[:, 0] - f(square(33))).max()
+
+
+def test_a_fast_wave_is_refused_with_a_constant_between_the_declared_and_the_true_one():
+    with pytest.raises(ValueError, match="need a K of at least") as refusal:
+        lf.interpolate(lambda x: np.sin(20 * x), dx=1, dy=1, eps=0.01, K=1, alpha=2)
+    assert 100 < float(str(refusal.value).split("at least ")[1].split()[0]) <= 400
 
 
 @pytest.mark.parametrize(
@@ -228,7 +240,7 @@ def test_a_bound_that_is_seen_to_fail_is_not_called_proved(f, K, alpha, reason):
 def test_without_constants_it_refines_until_the_measured_error_is_small(f, eps):
     net, x = lf.interpolate(f, dx=2, dy=1, eps=eps), square(151)
     assert not net.error_is_proved and "only measured" in repr(net)
-    assert eps / 3 < 0.99 * np.abs(net(x)[:, 0] - f(x)).max() <= net.error < eps
+    assert eps / 3 < np.abs(net(x)[:, 0] - f(x)).max() <= net.error < eps
 
 
 @pytest.mark.parametrize(
@@ -254,22 +266,37 @@ def test_rounding_does_not_refute_the_least_true_constant(f, request_):
 )
 def test_rounding_is_named_where_it_is_the_obstacle(f, low):
     request = {"dx": 1, "dy": 1, "domain": (low, low + 1)}
-    with pytest.warns(UserWarning, match="rounding moves.*take any large offset out"):
-        assert not lf.interpolate(f, M=60, K=2, alpha=2, **request).error_is_proved
+    with pytest.raises(ValueError, match="rounding moves.*take any large offset out"):
+        lf.interpolate(f, M=60, K=2, alpha=2, **request)
     if not low:
         with pytest.raises(ValueError, match="out of reach: rounding moves"):
             lf.interpolate(f, eps=1e-6, **request)
 
 
-def test_the_search_finds_the_tip_of_a_cusp():
-    """It is only a search, so one tip in twenty may escape it."""
-    missed = 0
-    for tip in np.random.default_rng(0).random((20, 3)):
-        net = lf.interpolate(
-            lambda x, c=tip: np.linalg.norm(x - c, axis=-1) ** 0.5, dx=3, dy=1, M=4
-        )
-        missed += net.error < 0.97 * net(tip)[0]
-    assert missed <= 1
+def test_a_cusp_in_a_valley_of_the_smooth_error_is_found():
+    def f(x):
+        return np.sin(5 * x.sum(axis=-1)) + np.linalg.norm(x - [0.16, 0.15], axis=-1) ** 0.5
+
+    net, tip = lf.interpolate(f, dx=2, dy=1, eps=0.1), np.array([0.16, 0.15])
+    assert abs(net(tip)[0] - f(tip)) <= net.error < 0.1
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_a_measured_error_holds_at_cusps_and_kinks(seed):
+    """Three requests in five name the grid, and the others an error that a coarse one can meet."""
+    f, M = Cusped(seed), 2 + seed % 7
+    eps = 1.5 * np.abs(f.heights) @ (0.5 / M) ** f.exponents + 0.1 * f.wave[0]
+    size = {"M": M} if seed % 5 < 3 else {"eps": eps}
+    net = lf.interpolate(f, dx=f.n, dy=1, batched=True, **size)
+    assert f.largest_error(net) <= net.error + 1e-14 < size.get("eps", np.inf)
+
+
+def test_a_smooth_target_is_spared_the_long_search():
+    sizes = []
+    net = lf.interpolate(
+        lambda x: sizes.append(len(x)) or franke(x), dx=2, dy=1, eps=0.01, batched=True
+    )
+    assert net.plan.M <= 32 and sum(sizes) < 30_000
 
 
 def test_a_linear_target_needs_one_cell():
@@ -478,7 +505,7 @@ def test_a_target_written_for_one_sequence(d):
         return lf.interpolate(lambda X: X[:, ::-1], d=d, L=2, M=1, **options)
 
     X = inputs((d, 2))
-    with pytest.warns(UserWarning, match="batched=False"):
+    with pytest.raises(ValueError, match="batched=False"):
         build()
     close(build(batched=False)(X), X[..., ::-1])
     close(build(batched=True)(X), X[:, ::-1])

@@ -6,6 +6,7 @@ import numpy as np
 
 from lemmabook.ch02_holder.targets import Target, smooth_target
 from lemmaformer.interpolation.interpolate import interpolate
+from lemmaformer.interpolation.measuring import lattice
 from lemmaformer.network.numbers import Array
 
 SIZES = (4, 5, 8, 11, 16, 22, 32, 44, 64)  # no multiple of 3, so that TIP is never a node
@@ -33,10 +34,12 @@ TARGETS: dict[float, tuple[Target, float]] = {
 
 @cache
 def measured_errors(alpha: float) -> Array:
-    """For each M in SIZES, the largest error that a search finds, or else the error at TIP."""
-    f, tip = TARGETS[alpha][0], np.full((1, 2), TIP)
-    nets = (interpolate(f, d=1, L=2, M=M) for M in SIZES)
-    return np.array([max(net.error, np.abs(net(tip) - f(tip)).max()) for net in nets])
+    """For each M in SIZES, the largest error at TIP, or half way along an edge of a simplex."""
+    f, errors = TARGETS[alpha][0], []
+    for M in SIZES:
+        X = np.vstack([lattice(2 * M + 1, 2) / (2 * M), [TIP, TIP]])[:, None]
+        errors.append(np.abs(interpolate(f, d=1, L=2, M=M)(X) - f(X)).max())
+    return np.array(errors)
 
 
 def slope(errors: Array) -> float:

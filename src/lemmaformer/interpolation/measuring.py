@@ -1,4 +1,4 @@
-"""Search for the inputs at which a table's interpolant is worst. This can refute, never confirm."""
+"""A function's values on a grid, and what they show of it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +9,6 @@ from lemmaformer.interpolation.box import InputBox
 from lemmaformer.network.numbers import Array
 
 PROBES = 4096
-CLIMBS = [(32, 8, 12), (4, 48, 18)]  # points, tries, rounds. The second finds the tip of a cusp.
 OnShares = Callable[[Array], Array]  # from (n, entries) in the unit cube, to (n, outputs)
 
 
@@ -48,32 +47,19 @@ class Table:
             total, before = total + shares[rows, axis, None] * (after - before), after
         return total
 
-    def worst_points(
-        self, f: OnShares, points: Array, values: Array, enough: float = np.inf
-    ) -> tuple[Array, float]:
-        """Climb from the worst of these points and the cells' centres. Also gives the error.
+    def roughness(self, f: OnShares) -> tuple[Array, Array, float]:
+        """Nodes, the size of f's fourth differences at each, and their spacing.
 
-        The search ends early if it finds an error of `enough`.
+        A coarse table cannot tell a cusp from a wave, so f is then tabulated more finely.
         """
-
-        def errors_at(u: Array, wanted: Array) -> Array:
-            return np.abs(self.interpolated(u) - wanted).max(axis=1)
-
-        rng, entries = np.random.default_rng(1), points.shape[1]
-        centres = (lattice(self.M, entries) + 0.5) / self.M
-        points = np.concatenate([points, centres])
-        errors = errors_at(points, np.concatenate([values, f(centres)]))
-        for climbers, tries, rounds in CLIMBS:
-            points = points[np.argsort(-errors, kind="stable")[:climbers]]
-            for reach in 0.5 / self.M * 0.6 ** np.arange(rounds):
-                moves = rng.uniform(-reach, reach, (tries, *points.shape))
-                tried = np.concatenate([points, *(points + moves).clip(0, 1)])
-                found = errors_at(tried, f(tried)).reshape(-1, len(points))
-                best = found.argmax(axis=0) * len(points) + np.arange(len(points))
-                points, errors = tried[best], found.max(axis=0)
-            if errors.max() >= enough:
-                break
-        return points, float(errors.max())
+        entries = self.values.ndim - 1
+        M = max(self.M, int(PROBES ** (1 / entries)) - 1)
+        values = (self if M == self.M else Table.of(f, entries, M)).values
+        order, total = min(4, M), np.zeros(values.shape[:-1])
+        nearest = (np.arange(M + 1) - order // 2).clip(0, M - order)  # difference to each node
+        for axis in range(entries):
+            total += np.abs(np.diff(values, order, axis)).max(axis=-1).take(nearest, axis)
+        return lattice(M + 1, entries) / M, total.ravel(), 1 / M
 
     def rounding(self, box: InputBox, samples: Array) -> Array:
         """About how far rounding moves each output: that of f's values, and that of the nodes.
