@@ -14,6 +14,7 @@ CLAIMS = {
     "ch09_approximation.claims": ["H-4.12"],
     "ch10_bits.claims": ["book-precision"],
     "ch10_bits.radix_claims": ["book-radix"],
+    "ch10_bits.seal_claims": ["book-sealing"],
     "ch11_width.claims": ["H-4.3"],
     "ch12_counting.claims": ["H-5.2", "H-table-4"],
     "ch12_counting.shattering_claims": ["book-shattering", "H-5.4"],

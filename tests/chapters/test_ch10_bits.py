@@ -21,7 +21,7 @@ from lemmabook.ch09_approximation.precision import (
     true_separation,
 )
 from lemmabook.ch09_approximation.reversal import reversal, squared_error_ceiling
-from lemmabook.ch10_bits import claims, figures, radix_claims
+from lemmabook.ch10_bits import claims, figures, radix_claims, radix_figures, seal_claims
 from lemmabook.ch10_bits.claims import SMALLEST, certified
 from lemmabook.ch10_bits.ordered_floats import ORDERED, OrderedFloats
 from lemmabook.ch10_bits.radix_claims import radix_sums
@@ -313,3 +313,16 @@ WRONG_ANSWERS = {
     ]
 }
 RIGHT_ANSWERS = {"read-digits": [from_the_lowest_place(), place_by_place]}
+
+
+@pytest.mark.parametrize("sizes", [{"L": 1, "M": 3}, {"L": 3, "M": 5}], ids=str)
+def test_the_seal_holds_at_other_sizes_and_can_still_fail(sizes):
+    check("book-sealing", **sizes)
+    assert seal_claims.first_and_last_floats_agree(fewer=1, **sizes).outcome == "fail"
+    assert seal_claims.float64_makes_no_error(finer=2**16, **sizes).outcome == "fail"
+
+
+def test_the_pictured_gaps_shrink_until_no_input_is_in_one():
+    picture = radix_figures.repeated_ramps()
+    strays = [len(drawn(picture, passes=p)[0][0].lines[-1].get_xdata()) for p in range(1, 5)]
+    assert strays == [9, 3, 0, 0]  # of eight inputs in a cell, 1/16, 3/16 and 5/16 from its end

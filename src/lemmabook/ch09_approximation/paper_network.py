@@ -1,14 +1,30 @@
-"""The network of Chapter 9's proof, on the paper's grid. `lf.approximate` closes the cube."""
+"""The network of Chapter 9's proof. `lf.approximate` closes the cube, and seals the gaps."""
+
+from typing import Any
 
 from lemmabook.ch02_holder.targets import Target
+from lemmaformer.approximation.approximate import approximate
+from lemmaformer.approximation.approximator import Approximator
 from lemmaformer.approximation.assembly import (
     boltzmann_encoder,
     deep_network,
     radix_encoder,
 )
+from lemmaformer.approximation.costs import Plan
 from lemmaformer.approximation.grid import Grid
 from lemmaformer.approximation.planning import plan
 from lemmaformer.models.transformer import Transformer
+
+
+def plan_with_gaps(**request: Any) -> Plan:
+    """As `lf.plan`, with the same M and η, for the network that keeps its gaps."""
+    chosen = plan(**request)
+    return plan(**request | {"eps": None, "M": chosen.M, "eta": chosen.eta})
+
+
+def approximate_with_gaps(f: Target, head: str = "radix", **request: Any) -> Approximator:
+    chosen = plan(**request)
+    return approximate(f, head=head, **request | {"eps": None, "M": chosen.M, "eta": chosen.eta})
 
 
 class PaperNetwork(Transformer):

@@ -15,11 +15,11 @@ from lemmabook.ch08_value_map.rational_ids import rational_encoder
 from lemmabook.ch08_value_map.stage_proofs import prove_table_by_stages
 from lemmabook.ch08_value_map.table_search import scrambled_table
 from lemmabook.ch09_approximation.error_curves import SIZES, error_curve
+from lemmabook.ch09_approximation.paper_network import approximate_with_gaps
 from lemmabook.ch09_approximation.reversal import reversal, squared_error_ceiling
 from lemmabook.checking.corruption import CORRUPTED, nudged
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.sizes import Sizes
-from lemmaformer.approximation.approximate import approximate
 from lemmaformer.approximation.assembly import deep_network
 from lemmaformer.approximation.error_bound import gap_share_allowed, squared_error_bound
 from lemmaformer.approximation.grid import Grid
@@ -71,7 +71,9 @@ def only_the_depth_grows(layout: str = "deep") -> Finding:
     shapes = list(product((1, 2, 3), (1, 2), (1, 2, 3)))
     right = []
     for d, L, M in shapes:
-        net = approximate(smooth_target, d=d, L=L, K=1, M=M, head="boltzmann", layout=layout)
+        net = approximate_with_gaps(
+            smooth_target, d=d, L=L, K=1, M=M, head="boltzmann", layout=layout
+        )
         heads = [run.WV.shape[:2] for run in net.layers.runs if isinstance(run, Attention)]
         right.append((net.blocks, net.width, heads) == (depth(d, L, M), max(4, 2 * d), [(1, 1)]))
     detail = f"{sum(right)} of {len(shapes)} networks have the stated depth, width and head"
@@ -178,9 +180,9 @@ def error_is_below_eps(eta: float | None = None) -> Finding:
     cases = [(1, 2, 1, 0.1), (1, 2, 0.5, 0.4), (1, 3, 1, 0.5), (2, 1, 1, 0.3)]
     for (d, L, alpha, eps), head in product(cases, ["boltzmann", "radix"]):
         f, request = holder_target(alpha), dict[str, Any](d=d, L=L, K=1, head=head)
-        net = approximate(f, eps=eps, alpha=alpha, **request)
+        net = approximate_with_gaps(f, eps=eps, alpha=alpha, **request)
         if eta is not None:
-            net = approximate(f, M=net.plan.M, eta=eta, **request)
+            net = approximate_with_gaps(f, M=net.plan.M, eta=eta, **request)
         error = measure_error(f, net, net.plan.grid)
         shares.append((error.total + 5 * error.standard_error) / eps)
         largest = max(largest, error.largest_output)

@@ -10,13 +10,13 @@ from lemmabook.ch02_holder.targets import holder_target
 from lemmabook.ch03_cells.measured_error import measure_error
 from lemmabook.ch08_value_map.stage_proofs import prove_table_by_stages, up_to
 from lemmabook.ch08_value_map.table_search import scrambled_table
+from lemmabook.ch09_approximation.paper_network import approximate_with_gaps
 from lemmabook.ch09_approximation.reversal import THIN_GAPS, meets_the_error_bound, reversal
 from lemmabook.checking.corruption import CORRUPTED, nudged
 from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.approximation import radix
-from lemmaformer.approximation.approximate import approximate
 from lemmaformer.approximation.assembly import deep_network, radix_encoder
 from lemmaformer.approximation.grid import Grid
 from lemmaformer.approximation.quantization import quantizer
@@ -191,7 +191,7 @@ def default_network_meets_its_tolerance(slack: int = 1) -> Finding:
     shares = []
     for d, L, alpha, eps in [(1, 2, 1, 0.05), (1, 2, 0.5, 0.4), (1, 3, 1, 0.5), (2, 2, 1, 1)]:
         f = holder_target(alpha)
-        net = approximate(f, d=d, L=L, K=1, alpha=alpha, eps=slack * eps)
+        net = approximate_with_gaps(f, d=d, L=L, K=1, alpha=alpha, eps=slack * eps)
         error = measure_error(f, net, net.plan.grid)
         shares.append((error.total + 5 * error.standard_error) / eps)
     detail = f"four estimates, plus five standard errors, are at most {max(shares):.2f}·ε"

@@ -1,4 +1,6 @@
-"""Chapter 10's picture of the mixed-radix ids. Every point is the output of real layers."""
+"""Chapter 10's pictures of the ids and of the sealing. Every point is the output of real layers."""
+
+from fractions import Fraction
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -7,6 +9,8 @@ from lemmabook.ch10_bits.radix_claims import radix_sums
 from lemmabook.pages.explorer import Picture, Slider, explore
 from lemmabook.pages.style import INK, NETWORK, SKY, VERMILION
 from lemmaformer.approximation.grid import Grid
+from lemmaformer.approximation.quantization import quantizer
+from lemmaformer.network.forward import run
 from lemmaformer.network.numbers import FLOATS
 
 GRID = Grid(d=1, L=2, M=4)
@@ -47,3 +51,27 @@ def ids_in_base() -> Picture:
     return explore(
         draw, panels=2, alt=alt, summary=summary, base=Slider("base, b", range(4, 10), start=8)
     )
+
+
+def repeated_ramps() -> Picture:
+    grid = Grid(d=1, L=1, M=3, eta=Fraction(1, 3))
+    (ramps,), x = quantizer(grid), np.linspace(0, 1, 3 * 81 * 4 + 1)
+    marks = (np.arange(24) + 0.5) / 24
+
+    def draw(axes: Axes, passes: int) -> str:
+        y, at_marks = (run(list(ramps) * passes, 1 + t[None])[0] - 1 for t in (x, marks))
+        stray = np.abs(at_marks * grid.M - np.round(at_marks * grid.M)) > 1e-9
+        width = grid.h * grid.eta**passes
+        for end in np.arange(1, grid.M + 1) / grid.M:
+            axes.axvspan(end - float(width), end, color=SKY, alpha=0.25, lw=0)
+        axes.plot(x, y, color=NETWORK)
+        axes.plot(marks[~stray], at_marks[~stray], "o", color=INK, ms=4)
+        axes.plot(marks[stray], at_marks[stray], "X", color=VERMILION, ms=8)
+        axes.set(xlabel="input", ylabel="output")
+        return f"Each gap is {width} wide, and {stray.sum()} of the 24 inputs lie in one."
+
+    alt = (
+        "A staircase of three steps, with 24 inputs marked on it. With each pass the slopes "
+        "between the steps get three times narrower, until no input lies on one."
+    )
+    return explore(draw, alt=alt, passes=Slider("passes", range(1, 5), start=1))

@@ -8,6 +8,7 @@ import z3
 
 from lemmabook.ch02_holder.targets import smooth_target
 from lemmabook.ch03_cells.measured_error import measure_error
+from lemmabook.ch09_approximation.paper_network import approximate_with_gaps
 from lemmabook.ch12_counting import claims as counting
 from lemmabook.ch12_counting.bumps import bump_height, bumps, centres, squared_norm
 from lemmabook.ch13_lower_bound.hats import values_at
@@ -22,7 +23,6 @@ from lemmabook.checking.formulas import all_equal, prove_formula
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.signs import sign_patterns
 from lemmabook.checking.sizes import Sizes
-from lemmaformer.approximation.approximate import approximate
 from lemmaformer.network.numbers import RATIONALS, Array, Numbers
 from lemmaformer.network.terms import Terms
 from lemmaformer.proving.findings import Finding, decide
@@ -180,7 +180,7 @@ def two_blocks_reach_every_tolerance(layout: str = "wide") -> Finding:
     """Why the width must count: real networks, with their errors estimated on a smooth target."""
     depths, widths, reached = [], [], True
     for eps in (0.4, 0.2, 0.1):
-        net = approximate(smooth_target, d=1, L=2, K=1, eps=eps, alpha=1, layout=layout)
+        net = approximate_with_gaps(smooth_target, d=1, L=2, K=1, eps=eps, alpha=1, layout=layout)
         reached &= measure_error(smooth_target, net, net.plan.grid, samples=300).total < eps
         depths.append(net.blocks)
         widths.append(net.width)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lemmabook.ch09_approximation.paper_network import plan_with_gaps
 from lemmabook.ch14_three_errors.problems import Problem
 from lemmabook.ch14_three_errors.rates import BALANCED, risk_by_depth, risk_by_samples
 from lemmabook.ch16_rate.training import STEPS, trained
-from lemmaformer.approximation.planning import plan
 from lemmaformer.network.numbers import Array
 
 SEEDS, SIZES, FIXED_SIZE = 2, (2**8, 2**11, 2**14, 2**17), 2**14
@@ -41,7 +41,7 @@ def by_samples(problem: Problem) -> tuple[Results, Results]:
 
 def by_parameters(problem: Problem) -> tuple[Results, Results]:
     """(built, trained), on FIXED_SIZE samples. Every stored weight counts, fitted or not."""
-    stored = [plan(d=1, L=problem.d0, K=1, M=M).parameters for M in CELLS]
+    stored = [plan_with_gaps(d=1, L=problem.d0, K=1, M=M).parameters for M in CELLS]
     built = Results(np.array(stored), risk_by_depth(problem, FIXED_SIZE, CELLS, SEEDS).risks)
     learned = [trained(problem, FIXED_SIZE, d, 0).parameters for d in TOKEN_SIZES]
     runs = [(FIXED_SIZE, d) for d in TOKEN_SIZES]

@@ -17,7 +17,7 @@ from lemmabook.pages.grading import (
 )
 from lemmaformer.network.numbers import Array
 
-# No box's edge is among these, for any of the candidates, so no sample is in a gap.
+# No box's edge is among these, for any of the candidates, so rounding moves no sample.
 PLACES = [k / 100 for k in range(1, 100, 2) if k % 5]
 
 

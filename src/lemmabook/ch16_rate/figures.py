@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from lemmabook.ch09_approximation.paper_network import plan_with_gaps
 from lemmabook.ch14_three_errors.problems import Problem
 from lemmabook.ch14_three_errors.rates import (
     BALANCED,
@@ -17,7 +18,6 @@ from lemmabook.ch14_three_errors.rates import (
 from lemmabook.pages.explorer import Picture, Slider, explore
 from lemmabook.pages.pixels import pixel_centres
 from lemmabook.pages.style import GREY, NETWORK, PRINTED, PURPLE, REPAIRED, SKY
-from lemmaformer.approximation.planning import plan
 from lemmaformer.approximation.regression import fit
 from lemmaformer.network.numbers import Array
 
@@ -37,7 +37,7 @@ def error_bars(axes: Axes, x: Array, curve: Curve, marker: str, colour: str, lab
 
 def u_curve() -> Picture:
     problem = PROBLEMS[0]
-    depths = np.array([plan(d=1, L=problem.d0, K=1, M=M).blocks for M in CELLS])
+    depths = np.array([plan_with_gaps(d=1, L=problem.d0, K=1, M=M).blocks for M in CELLS])
     square = pixel_centres(96)
 
     def draw(left: Axes, right: Axes, n: int) -> str:

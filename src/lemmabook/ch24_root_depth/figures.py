@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from lemmabook.ch02_holder.targets import smooth_target
+from lemmabook.ch09_approximation.paper_network import approximate_with_gaps, plan_with_gaps
 from lemmabook.ch13_lower_bound.lower_bound import error_floor
 from lemmabook.ch24_root_depth.tables import network_of
 from lemmabook.pages.explorer import Picture, Slider, explore
@@ -24,11 +25,9 @@ from lemmabook.pages.style import (
     SEQUENTIAL,
     VERMILION,
 )
-from lemmaformer.approximation.approximate import approximate
 from lemmaformer.approximation.digit_layers import MASK
 from lemmaformer.approximation.digits import DigitTable
 from lemmaformer.approximation.grid import Grid
-from lemmaformer.approximation.planning import plan
 from lemmaformer.network.forward import trace
 from lemmaformer.network.numbers import RATIONALS, Array
 
@@ -162,7 +161,7 @@ def built_curve(layout: str) -> tuple[Array, Array]:
     """The blocks of real networks at d = 1 and L = 2, and their errors at 40 seeded inputs."""
     rng, blocks, errors = np.random.default_rng(24), [], []
     for M in (4, 9, 16, 25, 49, 81):
-        net = approximate(smooth_target, d=1, L=2, K=1, M=M, alpha=1, layout=layout)
+        net = approximate_with_gaps(smooth_target, d=1, L=2, K=1, M=M, alpha=1, layout=layout)
         X = (rng.integers(M, size=(40, 1, 2)) + rng.uniform(0, 0.98, (40, 1, 2))) / M  # in cells
         blocks.append(net.blocks)
         errors.append(np.sqrt(np.sum((net(X) - smooth_target(X)) ** 2, axis=(1, 2)).mean()))
@@ -174,7 +173,7 @@ def planned_curves(d0: int) -> dict[str, tuple[Any, Any]]:
     eps = 10.0 ** -np.arange(1, 13)
     request: dict[str, Any] = {"d": 1, "L": d0, "K": 1, "alpha": 1}
     curves: dict[str, tuple[Any, Any]] = {
-        layout: (eps, [float(plan(eps=e, layout=layout, **request).blocks) for e in eps])
+        layout: (eps, [float(plan_with_gaps(eps=e, layout=layout, **request).blocks) for e in eps])
         for layout in LAYOUTS
     }
     depths = [10**n for n in range(13)]

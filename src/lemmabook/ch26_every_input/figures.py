@@ -11,6 +11,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.ticker import NullFormatter
 
 from lemmabook.ch02_holder.targets import smooth_target
+from lemmabook.ch09_approximation.paper_network import approximate_with_gaps, plan_with_gaps
 from lemmabook.ch26_every_input.networks import network_of
 from lemmabook.ch26_every_input.targets import SIZES, TARGETS, measured_errors, slope
 from lemmabook.pages.explorer import Picture, Slider, explore
@@ -25,8 +26,6 @@ from lemmabook.pages.style import (
     SEQUENTIAL,
     VERMILION,
 )
-from lemmaformer.approximation.approximate import approximate
-from lemmaformer.approximation.planning import plan
 from lemmaformer.interpolation.facets import mixed_differences
 from lemmaformer.interpolation.interpolate import interpolate
 from lemmaformer.interpolation.measuring import lattice
@@ -78,8 +77,10 @@ def _surface(axes: Axes, faces: Array, heights: Array, title: str, lit: bool = F
 def rivals(M: int) -> tuple[Any, Any]:
     """The interpolant, and the smallest of Chapter 9's networks with at least its parameters."""
     facets = interpolate(smooth_target, d=1, L=2, M=M)
-    cells = next(n for n in count(1) if plan(d=1, L=2, K=1, M=n).parameters >= facets.parameters)
-    return approximate(smooth_target, d=1, L=2, K=1, M=cells), facets
+    cells = next(
+        n for n in count(1) if plan_with_gaps(d=1, L=2, K=1, M=n).parameters >= facets.parameters
+    )
+    return approximate_with_gaps(smooth_target, d=1, L=2, K=1, M=cells), facets
 
 
 def tiles(net: Any) -> Array:

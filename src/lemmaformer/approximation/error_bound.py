@@ -6,7 +6,8 @@ The bound, with the paper's δ = (1 − η)/M, holds for a `ClosedGrid` too. Cal
 lies in a cell, at most δ from that cell's grid point. With the margin s ≤ δ, the first cell has at
 least δ − s of near entries in [0, 1], the last δ + s, and each other δ: Mδ = 1 − η in all. Inputs
 whose entries are all near give the cells' term. The rest have volume at most axes·η, and there
-each output is off by at most 2K.
+each output is off by at most 2K. A `Seal` makes every gap far thinner, and starts each cell less
+than 3/(16M) ≤ δ below its grid point, so the same count holds.
 """
 
 from lemmaformer.network.numbers import Scalar

@@ -1,6 +1,7 @@
 """Hold a table to the Hölder constant that was declared. This can refute, and never confirm."""
 
 import decimal
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -12,9 +13,10 @@ from lemmaformer.support.tabulation import SLACK
 def require_as_smooth_as_declared(table: Array, plan: Plan) -> None:
     if plan.alpha is None or plan.M == 1:
         return
-    values, needed = table.reshape(len(table), -1), 0.0
-    for change, cells in [*_along_axes(values, plan.M, plan.dx), _across(values, plan.M, plan.dx)]:
-        needed = max(needed, np.max((change - SLACK * plan.K) / (cells / plan.M) ** plan.alpha))
+    needed = max(
+        np.max((change - SLACK * plan.K) / (cells / plan.M) ** plan.alpha)
+        for change, cells in _changes(table.reshape(len(table), -1), plan.M, plan.dx)
+    )
     if needed > plan.K:
         raise ValueError(
             f"f's values on the grid need K ≥ {rounded_up(needed):g} as a Hölder constant for "
@@ -27,17 +29,13 @@ def rounded_up(K: float) -> float:
     return float(decimal.Context(3, decimal.ROUND_UP).create_decimal(K))
 
 
-def _along_axes(values: Array, M: int, axes: int) -> list[tuple[float, int]]:
-    """The largest change along each axis, over 1, 2, 4, ... cells."""
-    return [
-        (np.abs(lines[:, cells:] - lines[:, :-cells]).max(), cells)
-        for lines in (values.reshape(M**axis, M, -1) for axis in range(axes))
-        for cells in 2 ** np.arange((M - 1).bit_length())
-    ]
-
-
-def _across(values: Array, M: int, axes: int) -> tuple[Array, Array]:
-    """Each output's change along the diagonal of each cell that climbs most, and its length."""
+def _changes(values: Array, M: int, axes: int) -> Iterator[tuple[Array, Array]]:
+    """How much the outputs change, and over how many cells' sides."""
+    for axis in range(axes):
+        lines = values.reshape(M**axis, M, -1)
+        for cells in 2 ** np.arange((M - 1).bit_length()):
+            yield np.abs(lines[:, cells:] - lines[:, :-cells]).max(), cells
+    # Then across each cell, along the diagonal on which each output climbs most.
     corners = np.arange(len(values)).reshape((M,) * axes)[(slice(-1),) * axes].ravel()
     top, bottom, sides = corners[:, None], corners[:, None], np.zeros(1, dtype=int)
     for stride in M ** np.arange(axes):
@@ -45,4 +43,4 @@ def _across(values: Array, M: int, axes: int) -> tuple[Array, Array]:
         top, bottom = top + stride * (rise > 0), bottom + stride * (rise < 0)
         sides = sides + (rise != 0)
     change = np.take_along_axis(values, top, 0) - np.take_along_axis(values, bottom, 0)
-    return np.abs(change), np.sqrt(np.maximum(sides, 1))
+    yield np.abs(change), np.sqrt(np.maximum(sides, 1))

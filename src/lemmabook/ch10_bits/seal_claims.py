@@ -1,0 +1,62 @@
+"""Chapter 10: repeated ramps leave no float in a gap, and float64 runs them without error."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from lemmabook.checking.ledger import Claim
+from lemmabook.checking.sizes import Sizes
+from lemmaformer.approximation.approximate import approximate
+from lemmaformer.approximation.sealing import Seal
+from lemmaformer.models.transformer import Transformer
+from lemmaformer.network.forward import forward
+from lemmaformer.network.numbers import RATIONALS
+from lemmaformer.proving.findings import Finding, decide
+
+SEALING = Claim(
+    id="book-sealing",
+    title="Sealing the gaps",
+    source="This book",
+    chapter="book/10-bits.ipynb",
+    verdict="holds",
+    summary="Each pass of the same ramps shrinks a gap by the same factor, and with a large "
+    "encoding float64 runs them without error. A few passes leave no float in a gap.",
+    uses=("H-4.7",),
+)
+
+SIZES = Sizes("L * M <= 40 and L <= 3", needed="M >= 2")
+
+
+def passes_of(seal: Seal, L: int) -> Transformer:
+    """The library's first stage alone, for L tokens of one entry."""
+    encoding = approximate(np.zeros_like, d=1, L=L, K=1, M=seal.M, eta=1 / 4).positional
+    return seal.before(Transformer(encoding, []))
+
+
+@SEALING.check(
+    "exact", {"one pass too few": {"fewer": 1}}, scope="instance", on_weights=True, sizes=SIZES
+)
+def first_and_last_floats_agree(fewer: int = 0, *, L: int = 2, M: int = 7) -> Finding:
+    """In fractions. A ramp never decreases, so every float between these two goes with them."""
+    seal = Seal.of(1, L, M, axes=L, wide=False)
+    net, edges = passes_of(replace(seal, passes=seal.passes - fewer), L), seal.edges()[1:-1]
+    ends = np.append(0, edges), np.append(np.nextafter(edges, 0), 1)
+    first, last = (forward(net, np.tile(x[:, None, None], L), RATIONALS) for x in ends)
+    whole = np.sum(first == last)
+    detail = f"after {seal.passes - fewer} passes, {whole} of {L * M} cells keep all their floats"
+    return decide(whole == L * M, detail)
+
+
+@SEALING.check(
+    "sampled", {"a finer step": {"finer": 2**16}}, scope="instance", on_weights=True, sizes=SIZES
+)
+def float64_makes_no_error(finer: int = 1, *, L: int = 2, M: int = 7) -> Finding:
+    """One pass in float64 and in fractions, on both sides of each edge and at random."""
+    seal = Seal.of(1, L, M, axes=L, wide=False)
+    seal = replace(seal, step=seal.step / finer, passes=1)
+    edges, anywhere = seal.edges()[1:-1], np.random.default_rng(0).random(20)
+    x = np.concatenate([edges - seal.step, edges, anywhere // seal.step * seal.step])
+    net, X = passes_of(seal, L), np.tile(x[:, None, None], L)
+    equal = np.sum(forward(net, X) == forward(net, X, RATIONALS))
+    verdict = "all" if equal == X.size else "not all"
+    return decide(equal == X.size, f"{verdict} of {X.size} entries come out exactly")
