@@ -19,7 +19,7 @@ from lemmabook.ch08_value_map.table_search import (
 from lemmaformer.approximation.assembly import deep_network
 from lemmaformer.approximation.grid import RUNNING_EXAMPLE, Grid
 from lemmaformer.approximation.value_map import columns, repair_b, sort_anchors
-from lemmaformer.models.transformer import Transformer
+from lemmaformer.models.transformer import in_stages
 from lemmaformer.network.forward import run, trace
 from lemmaformer.network.numbers import RATIONALS
 from lemmaformer.network.sequence import Layers
@@ -171,10 +171,11 @@ def test_a_proof_of_the_table_sees_a_fault_that_misses_every_corner(prove_table)
     grid, table = RUNNING_EXAMPLE, scrambled_table(RUNNING_EXAMPLE)
     net = deep_network(rational_encoder(grid), table, 1)
     assert prove_table(net, grid, table, 1, "")
-    inside_a_cell = [spike("11/10", Fraction(1, 2)), *net.layers]
-    beyond_k = [*net.layers, spike("1/100", 2)]
-    for layers in (inside_a_cell, beyond_k):
-        faulty = Transformer(net.positional, layers, net.stages)
+    stages = {name: net.layers[span.start : span.stop] for name, span in net.stages.items()}
+    inside_a_cell = {"quantize": [spike("11/10", Fraction(1, 2)), *stages["quantize"]]}
+    beyond_k = {"map values": [*stages["map values"], spike("1/100", 2)]}
+    for change in (inside_a_cell, beyond_k):
+        faulty = in_stages(net.positional, stages | change)
         assert wrong_columns(faulty, grid, table) == 0
         assert prove_table(faulty, grid, table, 1, "").outcome == "fail"
 

@@ -280,6 +280,8 @@ def test_weights_and_domains_that_float64_cannot_follow_are_still_decided():
     net = lf.Transformer([[0]], [lf.FeedForward([[1], [1]], [2**60, 2**60 - 1], [[1, -1]], [0])])
     assert lf.prove(net, lambda X, Y: Y == X + 1, domain=(-5, 5))
     assert lf.prove(net, lambda X, Y: Y == X).outcome == "fail"
+    embedded = lf.VectorTransformer([[2**60 + 1]], chain(0, 0, 0), [[1]])
+    assert lf.prove(embedded, lambda x, y: y == (2**60 + 1) * x)
     assert lf.prove(chain(1, 10**400, 1), lambda X, Y: Y >= X)
     found = lf.prove(net, lambda X, Y: Y <= 10**400, domain=(0, 10**400))
     assert found.counterexample[0, 0] > 10**400 - 1

@@ -74,6 +74,15 @@ def into_integers(X, Y):
     return counts[0, 0] > 0
 
 
+def is_not_true(condition):
+    return condition is not True
+
+
+class Callable:
+    def __call__(self, X, Y):
+        return [is_not_true(y == 0.3) for y in Y[0].tolist()]
+
+
 REFUSED = [
     (lambda Y: Y >= 0, "1 positional argument"),
     (lambda X, Y: None, "got None"),
@@ -85,6 +94,9 @@ REFUSED = [
     (lambda X, Y: math.exp(Y[0, 0]) > 0, "an unknown's value"),
     (lambda X, Y: Y[0, 0] not in {0.3}, "an unknown's value"),
     (lambda X, Y: pickle.loads(pickle.dumps(Y)) != 0.3, "an unknown's value"),
+    (lambda X, Y: f"{Y[0, 0]}" != "0.3", "an unknown's value"),
+    (Callable(), "is_not_true uses `is`"),
+    (lambda X, Y: ~(Y[0, 0] <= Fraction(1, 2)) | (Y[0, 0] <= 1), "ordinary arrays.*~True is -2"),
     (swallowing, "an unknown's value"),
     (lambda X, Y: np.exp(Y) > 0, "np.exp"),
     (lambda X, Y: np.isfinite(1 / Y), "np.isfinite"),
@@ -131,7 +143,7 @@ def test_a_function_that_changes_between_calls_is_refused():
 
 
 def is_plain(Y):
-    return isinstance(Y, np.ndarray)
+    return hasattr(Y, "__array_interface__")
 
 
 @pytest.mark.parametrize(

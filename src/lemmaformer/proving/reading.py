@@ -7,8 +7,10 @@ do, the function is run again for each answer, and the formula joins all the run
 import dis
 import math
 from collections.abc import Iterable, Iterator
+from inspect import getclosurevars
 from itertools import pairwise
-from types import CodeType
+from numbers import Integral
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -31,7 +33,7 @@ class Statement:
             raise TypeError(f"{name} must be a function of the input and output: lambda X, Y: ...")
         self.function, self.name, self.formulas, self.conditions = function, name, formulas, 0
         try:
-            _refuse_type_tests(getattr(getattr(function, "func", function), "__code__", None))
+            _refuse_type_tests(function)
             self.formula = formulas.make("or", *self._branches(shapes))
         except (Unreadable, AttributeError, TypeError, ValueError) as error:
             raise ValueError(
@@ -81,7 +83,7 @@ class Statement:
             return None
         except (Unreadable, Exception) as error:
             raise ValueError(
-                f"{self.name} does not run on ordinary arrays, such as X = {X.tolist()}: {error!r}"
+                f"{self.name} does not run on ordinary arrays, such as X = {X.tolist()}: {error}"
             ) from error
 
     def require_agreement(self, X: Array, Y: Array, ranges: list[Array]) -> None:
@@ -119,19 +121,33 @@ def _conditions(result: Any) -> Iterator[Any]:
         for part in result:
             yield from _conditions(part)
     else:
-        raise Unreadable(f"expected a condition, such as Y[0, 0] <= 1, but got {result!r}")
+        hint = ". Use `not` on Python's own bool, since ~True is -2" * isinstance(result, Integral)
+        raise Unreadable(f"expected a condition, such as Y[0, 0] <= 1, but got {result!r}{hint}")
 
 
-def _refuse_type_tests(code: Any) -> None:
+def _refuse_type_tests(function: Any) -> None:
     """These tell an unknown from a number without asking it, so it cannot refuse them itself."""
-    if not isinstance(code, CodeType):
-        return
-    for before, step in pairwise(dis.get_instructions(code)):
-        # Python 3.14 compiles all(... for ...) with an `is` of its own.
-        harmless = before.argrepr == "None" or before.opname == "LOAD_COMMON_CONSTANT"
-        if step.opname == "IS_OP" and not harmless:
-            raise Unreadable("it uses `is`, so write == or the condition itself")
-        if (step.opname, step.argval) in TYPE_TESTS:
-            raise Unreadable(f"it uses {step.argval}, so test types outside it")
-    for constant in code.co_consts:
-        _refuse_type_tests(constant)
+    function = getattr(function, "func", function)  # of a partial
+    function = function if hasattr(function, "__code__") else type(function).__call__
+    for code in _code_of(getattr(function, "__func__", function)):
+        for before, step in pairwise(dis.get_instructions(code)):
+            # Python 3.14 compiles all(... for ...) with an `is` of its own.
+            harmless = before.argrepr == "None" or before.opname == "LOAD_COMMON_CONSTANT"
+            if step.opname == "IS_OP" and not harmless:
+                raise Unreadable(f"{code.co_name} uses `is`, so write == or the condition itself")
+            if (step.opname, step.argval) in TYPE_TESTS:
+                raise Unreadable(f"{code.co_name} uses {step.argval}, so test types beforehand")
+
+
+def _code_of(function: Any) -> set[CodeType]:
+    """A function's code, and that of the functions in its own module that it names."""
+    found, waiting = set[CodeType](), [function]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, FunctionType) and item.__globals__ is function.__globals__:
+            if item.__code__ not in found:
+                waiting += [*getclosurevars(item).nonlocals.values(), item.__code__]
+        elif isinstance(item, CodeType) and item not in found:
+            found.add(item)
+            waiting += [*item.co_consts, *map(function.__globals__.get, item.co_names)]
+    return found

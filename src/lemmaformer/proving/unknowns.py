@@ -120,13 +120,10 @@ class Unknown(NDArrayOperatorsMixin):
         return Unknown(np.copy(self.formulas), self.kind)
 
     def __float__(self, *_: Any) -> NoReturn:
-        raise Unreadable("it needs an unknown's value, as float, round, math, sets and pickle do")
+        raise Unreadable("it needs an unknown's value, as float, round, print, math and sets do")
 
     __deepcopy__ = __copy__
-    __int__ = __round__ = __hash__ = __reduce_ex__ = __float__
-
-    def __repr__(self) -> str:
-        return f"<unknowns of shape {self.shape}>"
+    __int__ = __round__ = __hash__ = __reduce_ex__ = __repr__ = __float__
 
 
 def lifted(value: Any) -> Unknown:
