@@ -1,5 +1,7 @@
 """Run several notebooks at once. Jupyter Book 1 has no option for Sphinx's parallel reading."""
 
+import gc
+import multiprocessing
 import os
 
 import sphinx.builders
@@ -20,14 +22,23 @@ REGISTRIES = ("proof_list", "sphinx_exercise_registry")  # of labels, in the bui
 def start_workers(app: Sphinx, env: object, pages: list[str]) -> None:
     if len(pages) > 1:
         all_claims()  # imported once here, not once in each worker
+        gc.freeze()  # or each worker's collector would walk, and so copy, all that was imported
         for name in UNDECLARED:
             patch(app.extensions[name], "parallel_read_safe", True)
         patch(app, "parallel", min(os.cpu_count() or 1, MAX_KERNELS))
 
 
+def forget_other_pages(app: Sphinx, page: str, source: list[str]) -> None:
+    """A worker sends back every label that it knows, and an exercise's drags its page along."""
+    if multiprocessing.parent_process():
+        for registry in REGISTRIES:
+            getattr(app.env, registry, {}).clear()
+
+
 def stop_workers(app: Sphinx, env: object) -> None:
     for registry in REGISTRIES if app.parallel > 1 else ():
         require(env, registry)
+    gc.freeze()  # the pages that were read stay until the end
     app.parallel = 1  # writing is quick, and the extensions do not all expect it in parallel
 
 
@@ -51,4 +62,5 @@ def connect(app: Sphinx) -> None:
     patch(ProofDomain, "merge_domaindata", lambda self, pages, data: None)
     app.connect("env-merge-info", warn_of_shared_labels, priority=100)
     app.connect("env-before-read-docs", start_workers)
+    app.connect("source-read", forget_other_pages)
     app.connect("env-updated", stop_workers)
