@@ -38,7 +38,7 @@ def installation() -> dict[str, str]:
     packages = {found.stem for folder in sys.path for found in Path(folder).glob("*.dist-info")}
     settings = {name for name in os.environ if name.startswith(SETTINGS)} - HARMLESS
     return {
-        "Python": f"{sys.version} {sys.prefix} {platform.machine()}",
+        "Python": f"{sys.version} {Path(sys.prefix).resolve()} {platform.machine()}",
         **{f"the package {name}": "installed" for name in packages},
         **{name: state("variable", name) for name in settings},
     }
