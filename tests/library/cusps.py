@@ -9,7 +9,8 @@ EXPONENTS = [0.1, 0.25, 0.5, 0.5, 0.75, 1, 1]
 
 
 def onto_planes(normals, offsets):
-    return lambda x: x - (x @ normals.T - offsets) @ np.linalg.pinv(normals).T
+    back = np.linalg.pinv(normals).T
+    return lambda x: x - (x @ normals.T - offsets) @ back
 
 
 def onto_sphere(centre, radius):

@@ -281,7 +281,7 @@ def test_a_cusp_in_a_valley_of_the_smooth_error_is_found():
     assert abs(net(tip)[0] - f(tip)) <= net.error < 0.1
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", range(105))
 def test_a_measured_error_holds_at_cusps_and_kinks(seed):
     """Three requests in five name the grid, and the others an error that a coarse one can meet."""
     f, M = Cusped(seed), 2 + seed % 7

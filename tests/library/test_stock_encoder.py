@@ -201,6 +201,11 @@ def test_outside_the_box_the_exports_give_the_value_at_the_nearest_point(net):
         assert_takes_the_nearest_point(model, net)
 
 
+def test_so_does_a_compiled_graph(small):
+    model = torch.compile(small.to_torch(), backend="eager", fullgraph=True)
+    assert_takes_the_nearest_point(model, small)
+
+
 def test_so_does_onnx(small, tmp_path, recwarn):
     model, path = small.to_encoder().eval(), tmp_path / "encoder.onnx"
     torch.onnx.export(model, (inputs(small),), path, input_names=["X"], verbose=False)

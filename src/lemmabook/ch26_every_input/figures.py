@@ -99,7 +99,7 @@ def mosaic_and_facets() -> Picture:
         corners = tiles(mosaic)[..., None, :]
         on_cells = np.abs(mosaic(corners) - smooth_target(corners)).max()
         return (
-            f"Largest errors found: {on_cells:.3f} on the mosaic's cells ({mosaic.plan.M} a side), "
+            f"Measured errors: {on_cells:.3f} on the mosaic's cells ({mosaic.plan.M} a side), "
             f"and {facets.error:.3f} anywhere on the facets."
         )
 

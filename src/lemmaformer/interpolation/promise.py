@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from lemmaformer.export.promise import Promise
-from lemmaformer.interpolation.facets import Channels
 from lemmaformer.network.numbers import Array
 
 if TYPE_CHECKING:
@@ -34,6 +33,8 @@ class BoxPromise(Promise):
     def _box(self, positional: "Tensor", copy: "Tensor") -> tuple["Tensor", "Tensor"]:
         """The encoding subtracts the lowest corner, and the first layer divides by the sides."""
         d, L = (*self.shape, 1)[:2]
-        first_slot = Channels(d, L, self.rows).slots.item(0)
+        first_slot = (
+            d + self.rows + L
+        )  # after the channels of the input, the output and the position
         low, width = -positional[:d], 1 / copy.diagonal(-first_slot)
         return low.detach().reshape(self.shape), width.detach().reshape(self.shape)
