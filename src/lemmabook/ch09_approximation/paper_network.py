@@ -16,15 +16,18 @@ from lemmaformer.approximation.planning import plan
 from lemmaformer.models.transformer import Transformer
 
 
-def plan_with_gaps(**request: Any) -> Plan:
-    """As `lf.plan`, with the same M and η, for the network that keeps its gaps."""
+def _with_eta(request: dict[str, Any]) -> dict[str, Any]:
+    """The same M and η, given outright, which asks the library to keep the gaps."""
     chosen = plan(**request)
-    return plan(**request | {"eps": None, "M": chosen.M, "eta": chosen.eta})
+    return request | {"eps": None, "M": chosen.M, "eta": chosen.eta}
+
+
+def plan_with_gaps(**request: Any) -> Plan:
+    return plan(**_with_eta(request))
 
 
 def approximate_with_gaps(f: Target, head: str = "radix", **request: Any) -> Approximator:
-    chosen = plan(**request)
-    return approximate(f, head=head, **request | {"eps": None, "M": chosen.M, "eta": chosen.eta})
+    return approximate(f, head=head, **_with_eta(request))
 
 
 class PaperNetwork(Transformer):

@@ -34,7 +34,7 @@ def passes_of(seal: Seal, L: int) -> Transformer:
 
 
 @SEALING.check(
-    "exact", {"one pass too few": {"fewer": 1}}, scope="instance", on_weights=True, sizes=SIZES
+    "exact", {"one pass too few": {"fewer": 1}}, scope="steps", on_weights=True, sizes=SIZES
 )
 def first_and_last_floats_agree(fewer: int = 0, *, L: int = 2, M: int = 7) -> Finding:
     """In fractions. A ramp never decreases, so every float between these two goes with them."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from lemmaformer.approximation.costs import Plan
-from lemmaformer.network.numbers import Array
+from lemmaformer.network.numbers import Array, Scalar
 from lemmaformer.support.tabulation import SLACK
 
 
@@ -21,7 +21,7 @@ def require_as_smooth_as_declared(table: Array, plan: Plan) -> None:
         raise ValueError(
             f"f's values on the grid need K ≥ {rounded_up(needed):g} as a Hölder constant for "
             f"alpha = {plan.alpha:g}, so with K = {plan.K:g} the error bound would be false. Raise "
-            "K, lower alpha, or give M without alpha for a network that states no bound."
+            "K or lower alpha. The deep and wide layouts also take M alone, with no bound."
         )
 
 
@@ -29,7 +29,7 @@ def rounded_up(K: float) -> float:
     return float(decimal.Context(3, decimal.ROUND_UP).create_decimal(K))
 
 
-def _changes(values: Array, M: int, axes: int) -> Iterator[tuple[Array, Array]]:
+def _changes(values: Array, M: int, axes: int) -> Iterator[tuple[Array, Scalar]]:
     """How much the outputs change, and over how many cells' sides."""
     for axis in range(axes):
         lines = values.reshape(M**axis, M, -1)
