@@ -12,7 +12,6 @@ from tools.notebooks import ROOT, python_blocks
 PUBLIC = [*lf.__all__, "audit", "prove"]
 
 
-@pytest.mark.filterwarnings("ignore:in a gap")
 def test_the_readme_example_meets_its_tolerance():
     namespace = {}
     for block in python_blocks((ROOT / "README.md").read_text(encoding="utf-8")):
