@@ -200,7 +200,7 @@ def test_naming_the_layers_leaves_the_head_out():
 
 
 def test_a_forward_pass_that_ignores_the_configuration_is_refused():
-    """The default kernel of transformers 5.0.0 leaves out GPT-2's factor for the layer."""
+    """The default kernel of transformers before 5.4 leaves out GPT-2's factor for the layer."""
     model = tiny("gpt2", scale_attn_by_inverse_layer_idx=True)
     model.h[1].attn.scaling = model.h[0].attn.scaling
     with pytest.raises(ValueError, match="model.h.1 differs from what its weights give"):

@@ -32,6 +32,8 @@ class Sandbox(TorchFunctionMode, ContextDecorator):
         self, function: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
         name, kwargs = getattr(function, "__name__", ""), kwargs or {}
+        if torch.compiler.is_dynamo_compiling():  # a compiled function cannot hold the rest
+            return function(*args, **kwargs)
         if self.training:
             self.spare_the_original()
         drops = "dropout" in name and kwargs.get("training") and kwargs.get("p")
