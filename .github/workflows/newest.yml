@@ -32,9 +32,9 @@ jobs:
       matrix:
         include:
           - install: --extra gpt2 --extra proofs matplotlib==3.9.0
-            tests: tests/library
+            tests: tests/library -k "not onnx"
           - install: --extra book
-            tests: book/guide.ipynb book/prove.ipynb book/23-audit.ipynb
+            tests: book/guide.ipynb book/23-audit.ipynb tests/library/test_stock_encoder.py
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5

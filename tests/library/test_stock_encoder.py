@@ -59,7 +59,7 @@ def assert_agrees(model, net, share=1e-4, dtype=torch.float32):
 def saved_and_loaded(thing, **options):
     torch.save(thing, file := io.BytesIO())
     file.seek(0)
-    return torch.load(file, **options)
+    return torch.load(file, **{"weights_only": True} | options)
 
 
 def test_to_torch(net):

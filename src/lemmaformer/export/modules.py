@@ -5,6 +5,7 @@ Its `state_dict` keys are a stored format: do not rename them.
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, Self
 
@@ -72,7 +73,9 @@ class TorchTransformer(nn.Module):
 
     def forward(self, X: Tensor | ArrayLike) -> Tensor:
         X = self.promise.confined(self._checked(X), self)
-        with torch.autocast("cpu" if X.is_meta else X.device.type, enabled=False):
+        device = "cpu" if X.is_meta else X.device.type
+        is_cast = torch.is_autocast_enabled(device)  # PyTorch 2.4 cannot export the context
+        with torch.autocast(device, enabled=False) if is_cast else nullcontext():
             if not hasattr(self, "transformer"):
                 return self.layers((X + self.positional).mT).mT
             if self.tokens_are_columns:
