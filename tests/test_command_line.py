@@ -5,7 +5,7 @@ import pytest
 from lemmabook import check
 from lemmabook.checking import ledger
 from lemmabook.checking.command_line import main
-from lemmaformer.proving.findings import decide
+from lemmabook.checking.findings import decide
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ import pytest
 
 from lemmabook import check
 from lemmabook.checking import ledger
+from lemmabook.checking.findings import decide
 from lemmabook.checking.sizes import Sizes
-from lemmaformer.proving.findings import decide
 from tools.notebooks import CHAPTERS, ROOT, is_claim_label, proofs, read, statements
 from tools.site.standing import machine_share, supporting_statements
 

@@ -4,7 +4,6 @@ import doctest
 import re
 
 import numpy as np
-import pytest
 
 import lemmaformer as lf
 from tools.notebooks import ROOT, python_blocks

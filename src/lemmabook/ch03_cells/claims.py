@@ -18,6 +18,7 @@ from lemmabook.ch03_cells.cells import (
     step_function,
 )
 from lemmabook.ch03_cells.measured_error import measure_error
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.sizes import Sizes
@@ -28,7 +29,6 @@ from lemmaformer.approximation.error_bound import (
 )
 from lemmaformer.approximation.grid import Grid
 from lemmaformer.network.numbers import Array, Scalar
-from lemmaformer.proving.findings import Finding, decide
 
 TABLE = Claim(
     id="H-4.6",

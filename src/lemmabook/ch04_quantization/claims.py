@@ -10,6 +10,7 @@ import z3
 import lemmaformer as lf
 from lemmabook.ch04_quantization.merging import merge, one_layer_quantizer
 from lemmabook.checking.corruption import CORRUPTED, nudged
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.formulas import all_equal, prove_formula
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.sizes import Sizes
@@ -18,7 +19,6 @@ from lemmaformer.approximation.quantization import quantizer, ramp_layers
 from lemmaformer.network.forward import run
 from lemmaformer.network.numbers import RATIONALS, Array
 from lemmaformer.network.terms import Terms
-from lemmaformer.proving.findings import Finding, decide
 
 QUANTIZER = Claim(
     id="H-4.7",

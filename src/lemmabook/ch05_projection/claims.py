@@ -8,6 +8,7 @@ import numpy as np
 import z3
 
 from lemmabook.ch05_projection.scores import exact_scores
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.sizes import Sizes
@@ -20,7 +21,6 @@ from lemmaformer.approximation.projection import (
     promised_share_squared,
 )
 from lemmaformer.network.numbers import RATIONALS
-from lemmaformer.proving.findings import Finding, decide
 
 PROJECTION = Claim(
     id="H-B.5",

@@ -22,6 +22,7 @@ from lemmabook.ch07_context.separation import (
     least_safe_scale,
     printed_constants,
 )
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.approximation.context import rank_one_head, safe_gain, token_direction, vocabulary
@@ -31,7 +32,6 @@ from lemmaformer.approximation.value_map import columns
 from lemmaformer.network.balls import Balls, all_at_most
 from lemmaformer.network.forward import attend
 from lemmaformer.network.numbers import RATIONALS
-from lemmaformer.proving.findings import Finding, decide
 
 ONE_HEAD = Claim(
     id="H-B.4",

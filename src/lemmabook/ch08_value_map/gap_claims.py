@@ -11,6 +11,7 @@ from lemmabook.ch08_value_map import labelling
 from lemmabook.ch08_value_map.rational_ids import rational_encoder, running_encoder
 from lemmabook.ch08_value_map.table_search import scrambled_table
 from lemmabook.checking.corruption import CORRUPTED, nudged
+from lemmabook.checking.findings import Finding, decide, worst
 from lemmabook.checking.formulas import all_equal, prove_formula
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.sizes import Sizes
@@ -21,7 +22,6 @@ from lemmaformer.network.forward import feed_forward, forward, run, trace
 from lemmaformer.network.numbers import RATIONALS, Array
 from lemmaformer.network.sequence import Layers
 from lemmaformer.network.terms import Terms
-from lemmaformer.proving.findings import Finding, decide, worst
 
 BETWEEN_IDS = Claim(
     id="H-B.8",

@@ -18,6 +18,7 @@ from lemmabook.ch09_approximation.error_curves import SIZES, error_curve
 from lemmabook.ch09_approximation.paper_network import approximate_with_gaps
 from lemmabook.ch09_approximation.reversal import reversal, squared_error_ceiling
 from lemmabook.checking.corruption import CORRUPTED, nudged
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.approximation.assembly import deep_network
@@ -29,7 +30,6 @@ from lemmaformer.network.balls import Balls, all_at_most
 from lemmaformer.network.forward import forward
 from lemmaformer.network.layers import Attention
 from lemmaformer.network.numbers import RATIONALS
-from lemmaformer.proving.findings import Finding, decide
 
 BOUNDED_WIDTH = Claim(
     id="H-4.2",

@@ -5,9 +5,9 @@ Each output is one of the inputs, so the target is in the Hölder class with α 
 
 from fractions import Fraction
 
+from lemmabook.checking.findings import Finding, decide
 from lemmaformer.approximation.grid import Grid
 from lemmaformer.network.numbers import RATIONALS, Array
-from lemmaformer.proving.findings import Finding, decide
 
 THIN_GAPS = Fraction(1, 1000)  # at η = 1/4, even the zero function would meet the error bound
 

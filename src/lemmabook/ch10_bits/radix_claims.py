@@ -13,6 +13,7 @@ from lemmabook.ch08_value_map.table_search import scrambled_table
 from lemmabook.ch09_approximation.paper_network import approximate_with_gaps
 from lemmabook.ch09_approximation.reversal import THIN_GAPS, meets_the_error_bound, reversal
 from lemmabook.checking.corruption import CORRUPTED, nudged
+from lemmabook.checking.findings import Finding, decide, worst
 from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.sizes import Sizes
@@ -24,7 +25,6 @@ from lemmaformer.models.transformer import Transformer
 from lemmaformer.network.forward import attend, forward, run
 from lemmaformer.network.numbers import RATIONALS, Array
 from lemmaformer.network.terms import Terms
-from lemmaformer.proving.findings import Finding, decide, worst
 
 RADIX = Claim(
     id="book-radix",

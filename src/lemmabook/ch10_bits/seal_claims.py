@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.approximation.approximate import approximate
@@ -11,7 +12,6 @@ from lemmaformer.approximation.sealing import Seal
 from lemmaformer.models.transformer import Transformer
 from lemmaformer.network.forward import forward
 from lemmaformer.network.numbers import RATIONALS
-from lemmaformer.proving.findings import Finding, decide
 
 SEALING = Claim(
     id="book-sealing",

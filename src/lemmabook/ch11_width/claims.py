@@ -19,6 +19,7 @@ from lemmabook.ch11_width.equivalence import prove_same_function
 from lemmabook.ch11_width.normalization import layer_norm, reading
 from lemmabook.ch11_width.widening import depth_at_width, network_of_width, packed
 from lemmabook.checking.corruption import CORRUPTED, nudged
+from lemmabook.checking.findings import Finding, decide, worst
 from lemmabook.checking.formulas import all_equal, prove_formula
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.sizes import Sizes
@@ -37,7 +38,6 @@ from lemmaformer.network.layers import FeedForward
 from lemmaformer.network.numbers import RATIONALS
 from lemmaformer.network.sequence import Layers
 from lemmaformer.network.terms import Terms
-from lemmaformer.proving.findings import Finding, decide, worst
 
 TRADE = Claim(
     id="H-4.3",

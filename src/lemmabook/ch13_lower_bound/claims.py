@@ -19,13 +19,13 @@ from lemmabook.ch13_lower_bound.spikes import (
     spiked_block,
     squared_error,
 )
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.formulas import all_equal, prove_formula
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.signs import sign_patterns
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.network.numbers import RATIONALS, Array, Numbers
 from lemmaformer.network.terms import Terms
-from lemmaformer.proving.findings import Finding, decide
 
 LOWER = Claim(
     id="H-5.3",

@@ -19,9 +19,9 @@ from lemmabook.ch14_three_errors.three_errors import (
     repeated_errors,
     strips_variance,
 )
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim, Erratum
-from lemmaformer.proving.findings import Finding, decide
 
 DECOMPOSITION = Claim(
     id="H-D.1",

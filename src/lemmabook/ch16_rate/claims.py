@@ -18,9 +18,9 @@ from lemmabook.ch14_three_errors.rates import (
     rate_exponent,
     risk_by_samples,
 )
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmaformer.approximation.regression import box_index, box_means
-from lemmaformer.proving.findings import Finding, decide
 
 RATE = Claim(
     id="H-6.2",

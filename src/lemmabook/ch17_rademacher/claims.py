@@ -10,9 +10,9 @@ from lemmabook.ch17_rademacher.uniform_deviation import (
     table_complexity,
     worst_table_gap,
 )
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim
-from lemmaformer.proving.findings import Finding, decide
 
 GENERALIZATION = Claim(
     id="R-generalization",

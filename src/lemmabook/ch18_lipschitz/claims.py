@@ -20,10 +20,10 @@ from lemmabook.ch18_lipschitz.layernorm import (
     layernorm_lipschitz,
     layernorm_slope,
 )
+from lemmabook.checking.findings import Finding, decide, worst
 from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.sizes import Sizes
-from lemmaformer.proving.findings import Finding, decide, worst
 
 ATTENTION = Claim(
     id="R-attention-lipschitz",

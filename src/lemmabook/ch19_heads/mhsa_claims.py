@@ -15,12 +15,12 @@ from lemmabook.ch19_heads import head_complexity as heads
 from lemmabook.ch19_heads.exact_block import enclosed, exact_block, exceeds
 from lemmabook.ch19_heads.one_token import heads_facing, score
 from lemmabook.ch19_heads.pre_ln_block import PreLNBlock
+from lemmabook.checking.findings import Finding, decide, worst
 from lemmabook.checking.formulas import all_equal, prove_formula, search
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.signs import sign_patterns
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.network.terms import Terms
-from lemmaformer.proving.findings import Finding, decide, worst
 
 MHSA = Claim(
     id="R-mhsa",

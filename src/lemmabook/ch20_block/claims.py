@@ -15,10 +15,10 @@ from lemmabook.ch20_block.block_complexity import estimate_block, unit_tokens
 from lemmabook.ch20_block.choosing import enclosed_margin, printed_for_chooser
 from lemmabook.ch20_block.memorizing import inputs_at, memorizing_block, memorizing_class, positions
 from lemmabook.ch20_block.printed_stack import BlockClass
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.signs import all_signs
 from lemmabook.checking.sizes import Sizes
-from lemmaformer.proving.findings import Finding, decide
 
 BLOCK = Claim(
     id="R-block",

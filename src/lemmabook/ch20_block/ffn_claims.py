@@ -13,12 +13,12 @@ from lemmabook.ch19_heads.pre_ln_block import PreLNBlock
 from lemmabook.ch20_block.block_bounds import ffn_bound
 from lemmabook.ch20_block.block_complexity import estimate_ffn, unit_tokens
 from lemmabook.ch20_block.printed_stack import printed_ffn_bound
+from lemmabook.checking.findings import Finding, decide, worst
 from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.signs import all_signs, sign_patterns
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.network.terms import Terms
-from lemmaformer.proving.findings import Finding, decide, worst
 
 FEED_FORWARD = Claim(
     id="R-ffn",

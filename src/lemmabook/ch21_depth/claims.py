@@ -23,11 +23,11 @@ from lemmabook.ch21_depth.doubling_stack import (
     printed_terms,
     run_stack,
 )
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.network.terms import Terms
-from lemmaformer.proving.findings import Finding, decide
 
 DEEP = Claim(
     id="R-deep",

@@ -7,9 +7,9 @@ from lemmabook.ch19_heads.exact_block import exceeds
 from lemmabook.ch20_block.printed_stack import printed_end_to_end_bound
 from lemmabook.ch21_depth.doubling_balls import enclosed_outputs, enclosed_printed_sum
 from lemmabook.ch21_depth.doubling_stack import Memorizer, doubling_block, printed_terms
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.sizes import Sizes
-from lemmaformer.proving.findings import Finding, decide
 
 END_TO_END = Claim(
     id="R-end-to-end",

@@ -6,9 +6,9 @@ from itertools import pairwise
 import torch
 
 from lemmabook.ch21_depth.copy_task import Condition, Copier, dominant_term, run
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.sizes import Sizes
-from lemmaformer.proving.findings import Finding, decide
 
 FIGURE_1 = Claim(
     id="R-figure-1",

@@ -19,12 +19,12 @@ from lemmabook.ch22_bound.weight_sensitivity import (
     sharp_block,
     weight_slope,
 )
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.auditing.covering_bound import PreLNShape, log_block_constants, log_sensitivity
 from lemmaformer.auditing.plain_network import Affine, PlainNetwork, Readout, token_norm
-from lemmaformer.proving.findings import Finding, decide
 
 BOUND = Claim(
     id="book-bound",

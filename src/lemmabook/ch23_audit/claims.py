@@ -11,13 +11,13 @@ from torch import nn
 
 from lemmabook.ch22_bound.lookup_task import stock_encoder
 from lemmabook.ch22_bound.weight_sensitivity import amplifier, sharp_block
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.auditing.audit import audit
 from lemmaformer.auditing.layer_bounds import lipschitz_bound
 from lemmaformer.auditing.local_slope import local_slopes
 from lemmaformer.auditing.plain_network import GELU, Activation, Affine, Layer
-from lemmaformer.proving.findings import Finding, decide
 
 AUDIT = Claim(
     id="book-audit",

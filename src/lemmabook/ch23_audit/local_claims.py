@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from lemmabook.ch23_audit.post_ln_claims import LINE, full_slope
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.auditing.local_bounds import (
@@ -24,7 +25,6 @@ from lemmaformer.auditing.plain_network import (
     FeedForwardLayer,
     normalize,
 )
-from lemmaformer.proving.findings import Finding, decide
 
 LOCAL = Claim(
     id="book-local-bound",

@@ -7,12 +7,12 @@ from itertools import product
 import torch
 from torch import Tensor, nn
 
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.auditing.audit import audit
 from lemmaformer.auditing.layer_bounds import lipschitz_bound
 from lemmaformer.auditing.plain_network import Affine, AttentionLayer, token_norm
-from lemmaformer.proving.findings import Finding, decide
 
 POST_LN = Claim(
     id="book-post-ln",

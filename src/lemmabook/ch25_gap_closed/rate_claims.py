@@ -9,8 +9,8 @@ import sympy
 from lemmabook.ch15_covering.covering import statistical_bound
 from lemmabook.ch25_gap_closed.capacity import capacity
 from lemmabook.ch25_gap_closed.guessing import risk_floor
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.ledger import Claim
-from lemmaformer.proving.findings import Finding, decide
 
 MINIMAX = Claim(
     id="book-minimax",

@@ -15,13 +15,13 @@ from lemmabook.ch27_two_layers.two_layers import (
     scales,
     spelt,
 )
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.network.balls import Balls, all_at_most
 from lemmaformer.network.forward import forward
 from lemmaformer.network.numbers import Array
-from lemmaformer.proving.findings import Finding, decide
 
 TWO_LAYERS = Claim(
     id="book-two-layers",

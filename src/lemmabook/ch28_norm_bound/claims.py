@@ -12,12 +12,12 @@ from lemmabook.ch17_rademacher.rademacher import finite_complexity
 from lemmabook.ch28_norm_bound.bounds import confidence, levels, norm_complexity, rate
 from lemmabook.ch28_norm_bound.chaining import chaining_bound, chains, covers
 from lemmabook.ch28_norm_bound.maurey import chances, mean_square_error, whole_points
+from lemmabook.checking.findings import Finding, decide
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.signs import all_signs
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.auditing.covering_bound import PreLNShape, log_sensitivity
 from lemmaformer.network.numbers import Array
-from lemmaformer.proving.findings import Finding, decide
 
 NORM_BOUND = Claim(
     id="book-norm-bound",

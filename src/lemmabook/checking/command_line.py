@@ -5,9 +5,9 @@ import json
 import sys
 from typing import Any
 
+from lemmabook.checking.findings import worst
 from lemmabook.checking.ledger import Claim, all_claims, find_claim
 from lemmabook.checking.running import describe, findings
-from lemmaformer.proving.findings import worst
 
 
 def _run(claim: Claim, progress: str, as_json: bool) -> dict[str, Any]:

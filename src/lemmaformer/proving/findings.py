@@ -1,9 +1,7 @@
 """What a check found: it passes, fails or is undecided."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
-
-Outcome = Literal["pass", "fail", "undecided"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -21,7 +19,7 @@ class Finding:
         fractions if rounding them would spoil it.
     """
 
-    outcome: Outcome
+    outcome: Literal["pass", "fail", "undecided"]
     detail: str
     counterexample: Any = field(default=None, compare=False)
 
@@ -30,16 +28,3 @@ class Finding:
 
     def __repr__(self) -> str:
         return f"{self.outcome}: {self.detail}"
-
-
-def decide(holds: Any, detail: str) -> Finding:
-    """A finding from True, False, or None for undecided; or from `prove`, put in other words."""
-    if isinstance(holds, Finding):
-        reason = holds.detail if holds.counterexample is None else "there is a counterexample to"
-        return replace(holds, detail=detail if holds else f"{reason}: {detail}")
-    return Finding("undecided" if holds is None else "pass" if holds else "fail", detail)
-
-
-def worst(findings: list[Finding]) -> Finding:
-    """The first failure, or else the first undecided finding, or else the first pass."""
-    return min(findings, key=lambda finding: ["fail", "undecided", "pass"].index(finding.outcome))
