@@ -291,6 +291,12 @@ def test_a_measured_error_holds_at_cusps_and_kinks(seed):
     assert f.largest_error(net) <= net.error + 1e-14 < size.get("eps", np.inf)
 
 
+@pytest.mark.parametrize(("seed", "M"), [(1336, 34), (1895, 3)])
+def test_the_worst_point_along_a_very_sharp_ridge_is_found(seed, M):
+    net = lf.interpolate(f := Cusped(seed), dx=f.n, dy=1, M=M, batched=True)
+    assert f.largest_error(net) <= net.error
+
+
 def test_a_smooth_target_is_spared_the_long_search():
     sizes = []
     net = lf.interpolate(

@@ -57,6 +57,7 @@ class Search:
             self._climb(np.concatenate([self.worst(), roughest]), self.cell / 3)
             self._climb(self.worst(), self.cell / 64)
             self._zoom(self.worst(4), self.cell / 100)
+            self._slide(self.worst(8))
 
     def _climb(self, centres: Array, reach: float) -> None:
         """Move a Gaussian to its best samples, and shape it like them, so that it fits a ridge."""
@@ -91,6 +92,16 @@ class Search:
             keep = self._may_matter(errors, misfit.max(axis=1))
             centres, reach = tried[keep, misfit.argmax(axis=1)[keep]], 0.65 * reach
             self.is_rough |= reach < lasting and len(centres) > 0
+
+    def _slide(self, points: Array) -> None:
+        """Scan the line through each pair, which stays on a straight ridge however sharp it is."""
+        first, second = np.triu_indices(len(points), 1)
+        centres, along = points[first], points[second] - points[first]
+        along /= np.abs(along).max(axis=1, keepdims=True)
+        for reach in 0.25 ** np.arange(12 if len(centres) else 0):
+            moves = np.linspace(-reach, reach, 17)[:, None] * along[:, None]
+            tried, _, errors = self._try(centres, moves)
+            centres = tried[np.arange(len(tried)), errors.argmax(axis=1)]
 
     def _try(self, centres: Array, moves: Array) -> tuple[Array, Array, Array]:
         """Samples (starts, samples, entries), f's values there, and the errors."""
