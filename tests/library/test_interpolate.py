@@ -291,8 +291,8 @@ def test_a_measured_error_holds_at_cusps_and_kinks(seed):
     assert f.largest_error(net) <= net.error + 1e-14 < size.get("eps", np.inf)
 
 
-@pytest.mark.parametrize(("seed", "M"), [(1336, 34), (1895, 3)])
-def test_the_worst_point_along_a_very_sharp_ridge_is_found(seed, M):
+@pytest.mark.parametrize(("seed", "M"), [(1336, 34), (1895, 3), (5711, 14)])
+def test_the_worst_point_on_or_beside_a_sharp_ridge_is_found(seed, M):
     net = lf.interpolate(f := Cusped(seed), dx=f.n, dy=1, M=M, batched=True)
     assert f.largest_error(net) <= net.error
 

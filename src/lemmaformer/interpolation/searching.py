@@ -54,6 +54,8 @@ class Search:
         roughest = _best_apart(nodes, roughness, ZOOMS, 1.1 * step)
         self._zoom(roughest, min(step, 0.5))
         if self.is_rough and self.error < enough:  # go along ridges, and to where they cross
+            others = _best_apart(nodes, roughness, 4 * ZOOMS, 1.1 * step)[ZOOMS:]
+            self._zoom(others, min(step, 0.5))  # a ridge may have crowded out a point
             self._climb(np.concatenate([self.worst(), roughest]), self.cell / 3)
             self._climb(self.worst(), self.cell / 64)
             self._zoom(self.worst(4), self.cell / 100)
