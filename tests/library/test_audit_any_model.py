@@ -12,6 +12,7 @@ import pytest
 import torch
 from torch import nn
 from torch.nn import functional
+from torch.utils.checkpoint import checkpoint
 
 from lemmaformer import audit
 from tests.library.audited import X, encoder, randomized, slope, table, worst_of
@@ -130,6 +131,7 @@ class NumpySine(torch.autograd.Function):
         (lambda: Wrapper(Block(), lambda block, x: block(x).mean(dim=1)), ["model"]),
         (lambda: Wrapper(Block(), lambda f, x: x + NumpySine.apply(f(x))), ["model"]),
         (lambda: Wrapper(nn.MultiheadAttention(4, 2), lambda f, x: f(x, x, x)[0]), ["model"]),
+        (lambda: Wrapper(Block(), functools.partial(checkpoint, use_reentrant=False)), ["model"]),
         (lambda: torch.jit.script(nn.Sequential(nn.Linear(4, 4), nn.Tanh())), ["model"]),
     ],
 )

@@ -11,7 +11,7 @@ from torch import nn
 from torch.nn import functional
 
 from lemmaformer import audit
-from tests.library.audited import X, encoder, randomized
+from tests.library.audited import X, encoder, randomized, slope
 
 
 def global_state():
@@ -75,6 +75,9 @@ def test_overlapping_audits_of_one_model_agree(model):
     "noisy",
     [
         functional.dropout,
+        functional.gumbel_softmax,
+        lambda x: torch.dropout(x, 0.5, True),
+        lambda x: functional.scaled_dot_product_attention(x, x, x, None, 0.5),
         lambda x: x + torch.randn(x.shape),
         lambda x: x * torch.bernoulli(x.detach().sigmoid()),
         lambda x: functional.scaled_dot_product_attention(x, x, x, dropout_p=0.5),
@@ -86,6 +89,17 @@ def test_a_random_model_is_refused_and_draws_nothing(noisy):
     with pytest.raises(ValueError, match="random"):
         audit(model, X)
     assert torch.get_rng_state().equal(before)
+
+
+def test_a_model_that_seeds_its_own_draws_is_not_random():
+    def project(x):
+        with torch.random.fork_rng():
+            torch.manual_seed(1234)
+            return x @ torch.randn(4, 4)
+
+    model = nn.Identity()
+    model.forward = project
+    assert audit(model, X).measured == pytest.approx(slope(project, X), rel=1e-4)
 
 
 def test_the_plot_does_not_touch_matplotlibs_settings(monkeypatch):

@@ -4,11 +4,13 @@ All of this holds for one thread. PyTorch's `sdpa_kernel`, `fork_rng` and hooks 
 would do the same for the whole process, and so disturb the other threads.
 """
 
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ContextDecorator
 from functools import cache
-from inspect import isfunction
+from inspect import currentframe, isfunction
+from itertools import takewhile
+from traceback import walk_stack
+from types import FrameType
 from typing import Any
 
 import torch
@@ -26,7 +28,12 @@ class Sandbox(TorchFunctionMode, ContextDecorator):
         super().__init__()
         self.training = {id(part) for part in original.modules() if part.training}
         self.generator = torch.Generator()
-        self.copied_state = self.generator.get_state()
+        self.global_state = torch.get_rng_state()
+        self.generator.set_state(self.global_state)
+
+    def __enter__(self) -> Any:
+        self.own_generator()  # so that a seed which the model sets counts as new in every run
+        return super().__enter__()
 
     def __torch_function__(
         self, function: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
@@ -36,18 +43,19 @@ class Sandbox(TorchFunctionMode, ContextDecorator):
             return function(*args, **kwargs)
         if self.training:
             self.spare_the_original()
-        drops = "dropout" in name and kwargs.get("training") and kwargs.get("p")
-        if drops or kwargs.get("dropout_p"):
-            raise ValueError("it is random, since it applies dropout even in evaluation mode")
+        if must_be_random(name, args, kwargs):
+            raise ValueError(f"it is random, since its {name} draws even in evaluation mode")
         draws = "generator" in kwargs or (not isfunction(function) and takes_generator(name))
         if draws and not any(isinstance(x, torch.Generator) for x in (*args, *kwargs.values())):
             kwargs = kwargs | {"generator": self.own_generator()}
-        return WITHOUT_FLASH.get(name, function)(*args, **kwargs)
+        # A checkpoint runs its code again outside the sandbox, and needs the same kernel twice.
+        if name in WITHOUT_FLASH and all(f.f_code.co_name != "checkpoint" for f in models_frames()):
+            function = WITHOUT_FLASH[name]
+        return function(*args, **kwargs)
 
     def spare_the_original(self) -> None:
         """A run in training mode would give other figures, and may change the weights."""
-        frame: Any = sys._getframe()
-        while (frame := frame.f_back) and frame.f_code is not output_of.__code__:
+        for frame in models_frames():
             module = frame.f_code.co_name == "forward" and frame.f_locals.get("self")
             if id(module) in self.training:
                 raise ValueError(
@@ -57,10 +65,25 @@ class Sandbox(TorchFunctionMode, ContextDecorator):
 
     def own_generator(self) -> torch.Generator:
         """A copy of the global one, taken again whenever that has moved, as by a new seed."""
-        if not (state := torch.get_rng_state()).equal(self.copied_state):
-            self.copied_state = state
+        if not (state := torch.get_rng_state()).equal(self.global_state):
+            self.global_state = state
             self.generator.set_state(state)
         return self.generator
+
+
+def models_frames() -> Iterator[FrameType]:
+    frames = (frame for frame, _ in walk_stack(currentframe()))
+    return takewhile(lambda frame: frame.f_code is not output_of.__code__, frames)
+
+
+def must_be_random(name: str, args: Any, kwargs: dict[str, Any]) -> bool:
+    """These draw from the global generator, and accept no other."""
+    if "dropout" in name:
+        given = dict(zip(("input", "p", "train"), args, strict=False)) | kwargs
+        return bool(given.get("p") and given.get("training", given.get("train")))
+    if name == "scaled_dot_product_attention":
+        return bool(kwargs.get("dropout_p") or any(args[4:5]))
+    return name == "gumbel_softmax"
 
 
 @cache
