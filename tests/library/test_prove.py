@@ -166,6 +166,7 @@ def test_hypotheses_that_only_the_enclosure_meets_never_pass():
         (lambda X, Y: X[0, 0] ** -2 >= 0, None),
         (lambda X, Y: (1 / X > 0) | ~(1 / X > 0), None),
         (lambda X, Y: np.where(X >= 0, 0 / X, 0) == 0, None),
+        (lambda X, Y: np.max([0 / X[0, 0], 1]) >= 1, None),
         (lambda X, Y: Y == 0, lambda X, Y: X * (1 / X) == 0),
     ],
 )
@@ -213,6 +214,21 @@ def test_built_and_fitted_networks():
     assert abs(plain_numpy(net, X[None].astype(float)) - X[:, ::-1]).max() > 0.3
     fitted = lf.fit([0.2, 0.7], [0.25, 0.75], K=1, M=2)
     assert lf.prove(fitted, lambda x, y: abs(y - 0.75) <= 1e-9, domain=(0.5, 0.9))
+
+
+def test_the_quantizer_of_a_default_network_costs_little_inside_a_cell():
+    net = lf.approximate(lambda X: X[..., ::-1], d=1, L=2, K=1, M=8)
+    assert lf.prove(net, lambda X, Y: abs(Y - X[:, ::-1]) <= 0.25, None, (0.26, 0.36), budget=10**7)
+
+
+@pytest.mark.parametrize("domain", [(0, 1), (-1, 0), (Fraction(-1, 10**60), 1), (-1, 1e-300)])
+def test_a_neuron_is_fixed_only_if_it_is_on_or_off_in_the_whole_domain(monkeypatch, domain):
+    monkeypatch.setattr("lemmaformer.proving.prove.MOST_GUESSES", 0)
+    net = lf.Transformer([[0]], [*RELU.layers] * 2)
+    assert lf.prove(net, lambda X, Y: np.maximum(X, 0) == Y, domain=domain)
+    net = lf.Transformer([[0]], [*RELU.layers, *chain(1, 0, 0).layers])
+    assert bool(lf.prove(net, lambda X, Y: Y == X, domain=domain)) == (domain[0] >= 0)
+    assert bool(lf.prove(net, lambda X, Y: Y == 0, domain=domain)) == (domain[1] <= 0)
 
 
 @pytest.mark.parametrize(("budget", "reason"), [(1, "too large"), (100_000, "ran out")])

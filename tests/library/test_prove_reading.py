@@ -39,6 +39,8 @@ FALSE = {
     "mask of constants": lambda X, Y: np.ones(3)[Y[0] == 0.3].sum() == 0,
     "Python's own truth values": lambda X, Y: sum((Y[0] == 0.3).tolist()) <= 2,
     "flat": lambda X, Y: all(y != 0.3 for y in Y.flat),
+    "array of entries": lambda X, Y: all(np.array([Y[0, 0], 1]) != 0.3),
+    "list of entries": lambda X, Y: np.max([Y[0, 0], Y[0, 1]]) != 0.3,
     "product of floats": lambda X, Y: np.where(Y > 0.5, 50_000.0, 0).prod() <= 10**9,
 }
 
@@ -74,6 +76,12 @@ def into_integers(X, Y):
     return counts[0, 0] > 0
 
 
+def asserting(X, Y):
+    if Y[0, 0] >= 2:
+        raise AssertionError
+    return Y <= 1
+
+
 def is_not_true(condition):
     return condition is not True
 
@@ -107,8 +115,14 @@ REFUSED = [
     (lambda X, Y: Y.astype(int) <= 1, "rounds to int"),
     (lambda X, Y: np.add(Y, 1, where=Y > 0) <= 2, "where="),
     (lambda X, Y: Y.sum(dtype=int) <= 3, "dtype"),
-    (lambda X, Y: np.array([Y[0, 0], 1]) <= 1, "np.stack"),
-    (lambda X, Y: np.asarray(Y, dtype=object) <= 1, "np.stack"),
+    (lambda X, Y: np.isfinite([1 / Y[0, 0]]), "isfinite"),
+    (lambda X, Y: np.floor([Y[0, 0]]) <= 1, "an unknown's value"),
+    (lambda X, Y: np.array([Y[0, 0], 1], dtype=int) <= 1, "an unknown's value"),
+    (lambda X, Y: np.asarray(Y).fill(0) or Y != 0.3, "read-only"),
+    (lambda X, Y: np.cumsum(Y, axis=1, out=Y) <= 3, "out="),
+    (lambda X, Y: np.take(X, [[0, 0, 0]], out=Y) <= 3, "out="),
+    (lambda X, Y: Y[0, (Y > 0).sum() - 1] <= 1, "valid indices"),
+    (asserting, "AssertionError"),
     (lambda X, Y: Y - np.ma.array([1, 1, 1]) <= 0, "MaskedArray"),
     (into_an_ordinary_array, r"a = a \+ b"),
     (into_integers, "narrower type"),
@@ -192,7 +206,12 @@ NUMBERS = """
     np.hstack([N[0], N[1]]).reshape(2, 2); N.repeat(2, 0)[1:3]; N + np.zeros_like(N)
     N.swapaxes(0, 1); N + np.linalg.norm(N, 1, axis=0); N + np.linalg.norm(N[0], np.inf)
     N.flatten().reshape(2, 2).T; N + sum(C[0]); N * np.ones_like(C); (N if C.any() else N)
-    N + np.amax(N) - np.amin(N, 0)
+    N + np.amax(N) - np.amin(N, 0); N + np.median(N[0]); N + np.ptp(N[1]); N.cumprod(0)
+    np.fliplr(N); N + np.linalg.norm(N, 1); C @ N; N + np.linalg.norm(C[0], 1, keepdims=True)
+    np.outer(N[0], N[1]); np.inner(N, N); N + np.trace(N); np.diag(N[0]); np.flipud(N); C.cumsum(0)
+    N.take([1, 1], 0); N + np.delete(N, 0, 1); np.append(N[0], C[1]).reshape(2, 2); N + np.dot(C, C)
+    N + np.max([N[0, 0], N[1, 1]]); N + np.mean([N[0, 0], 1]); N + np.array([N[0, 1], C[0, 0]])
+    N + np.asarray(N); N + np.abs(list(N[0])); N + np.diff(sorted(N[0])); N + np.eye(2) @ list(N[0])
 """
 CONDITIONS = """
     N < N; N <= N; N > 0; N >= [0, 1]; N == N; N != N; C & C; C | C; C ^ C; ~C; C * C; C == C; C < C

@@ -46,15 +46,23 @@ class Box:
 
 
 class Enclosures(CentredBalls):
-    """Follows the box's coordinates through all layers, and keeps each head's `mixtures`."""
+    """Follows the box's coordinates through all layers.
+
+    It keeps each head's `mixtures`, and a ball round what enters each layer's `neurons`.
+    """
 
     def start(self, box: Box) -> Array:
         """The points of the box: entry n is its middle, plus its radius times the unknown n."""
         self._middles = self.array((box.low + box.high) / 2).ravel()
         self._radii = self.array(box.widths / 2).ravel()
         self.mixtures: list[Array] = []
+        self.neurons: list[Array] = []
         entries = [Centred(middle, {n: self._radii[n]}) for n, middle in enumerate(self._middles)]
         return self.array(entries).reshape(box.low.shape)
+
+    def relu(self, x: Array) -> Array:
+        self.neurons.append(entrywise(as_ball, x))
+        return super().relu(x)
 
     def settle(self, X: Array) -> Array:
         return entrywise(_with_named_remainder, X)

@@ -11,6 +11,7 @@ from lemmaformer.proving.budget import Budget
 from lemmaformer.support.arrays import Array
 
 COMPARISONS, LOGIC = ("<", "<=", "=="), ("and", "or", "not")
+EXTREMES = {"max": np.maximum, "min": np.minimum}
 ENTRY_BITS, MAX_DEGREE = 64, 1_000
 STEPS_PER_FORMULA, STEPS_PER_OPERAND = 100, 30  # to make it, run it in floats and tell z3
 ROUNDING, UNDERFLOW = 2.0**-40, 1e-300  # far more than one operation in float64 can lose
@@ -21,7 +22,7 @@ class Formulas:
     """A formula is a position in `parts`, which holds its operation and its earlier operands.
 
     An "entry" holds an index into X and then Y, and a "constant" holds a fraction. The others are
-    "sum", "product", "reciprocal", "max", "if", COMPARISONS and LOGIC. A truth value is 0 or 1.
+    "sum", "product", "reciprocal", "if", EXTREMES, COMPARISONS and LOGIC. A truth value is 0 or 1.
     """
 
     def __init__(self, budget: Budget) -> None:
@@ -99,8 +100,8 @@ def _range(operation: str, operands: list[Array]) -> Any:
             return reduce(np.minimum, operands, np.ones(1))
         case "or", _:
             return reduce(np.maximum, operands, np.zeros(1))
-        case "max", _:
-            return reduce(np.maximum, operands)
+        case "max" | "min", _:
+            return reduce(EXTREMES[operation], operands)
         case "if", [condition, a, b]:
             return np.where(condition[0], a, np.where(condition[1], np.nan, b))
         case "sum", _:

@@ -7,6 +7,7 @@ do, the function is run again for each answer, and the formula joins all the run
 import dis
 import math
 from collections.abc import Iterable, Iterator
+from contextvars import copy_context
 from inspect import getclosurevars
 from itertools import pairwise
 from numbers import Integral
@@ -15,13 +16,17 @@ from typing import Any
 
 import numpy as np
 
+from lemmaformer.proving.budget import Undecided
 from lemmaformer.proving.formulas import Formulas
-from lemmaformer.proving.unknowns import READING, Kind, Unknown, Unreadable
+from lemmaformer.proving.unknowns import READING, Kind, Unknown, Unreadable, lifted
 from lemmaformer.support.arrays import Array
 
 MAX_RUNS, MAX_QUESTIONS = 2_000, 500  # of one function, and of truth values in one run
 TYPE_TESTS = [("LOAD_GLOBAL", name) for name in ("isinstance", "isscalar", "type", "id")]
 TYPE_TESTS += [("LOAD_ATTR", "isscalar"), ("LOAD_METHOD", "isscalar")]
+FEWER_BRANCHES = (
+    "Join conditions with &, | and ~, or use np.stack, np.maximum, np.where and np.sort"
+)
 NO_STATE = "It must not test types, use up an iterator, draw random numbers or keep state"
 
 
@@ -35,9 +40,12 @@ class Statement:
         try:
             _refuse_type_tests(function)
             self.formula = formulas.make("or", *self._branches(shapes))
-        except (Unreadable, AttributeError, TypeError, ValueError) as error:
+        except Undecided:
+            raise
+        except (Unreadable, Exception) as error:  # on some branch, which no input may ever take
+            cause = str(error).partition("\n")[0] or type(error).__name__
             raise ValueError(
-                f"{name} cannot be read as a formula: {error}. help(lf.prove) lists what it may use"
+                f"{name} cannot be read as a formula: {cause}. help(lf.prove) lists what it may use"
             ) from error
 
     def _branches(self, shapes: Any) -> Iterator[int]:
@@ -45,34 +53,33 @@ class Statement:
         entries = np.array([make("entry", n) for n in range(inputs + outputs)])
         waiting: list[dict[int, bool]] = [{}]
         for _ in range(MAX_RUNS):
-            run, (X, Y) = _Run(waiting.pop()), np.split(entries.copy(), [inputs])
-            token = READING.set((self.formulas, run.answer))
-            try:
-                pair = (
-                    Unknown(Z.reshape(s), Kind.REAL) for Z, s in zip((X, Y), shapes, strict=True)
-                )
-                parts = [self._formula(part) for part in _conditions(self.function(*pair))]
-            finally:
-                READING.reset(token)
-            path = list(run.answers.items())
-            if path[: len(run.fixed)] != list(run.fixed.items()):
+            X, Y = map(np.reshape, np.split(entries.copy(), [inputs]), shapes)
+            path, parts = copy_context().run(self._run, X, Y, fixed := waiting.pop())
+            if path[: len(fixed)] != list(fixed.items()):
                 raise Unreadable(f"called again for another branch, it did otherwise. {NO_STATE}")
             self.conditions += len(parts)
             yield make("and", *(q if yes else make("not", q) for q, yes in path), *parts)
             waiting += [
-                dict([*path[:n], (path[n][0], False)]) for n in range(len(run.fixed), len(path))
+                dict([*path[:n], (path[n][0], False)]) for n in range(len(fixed), len(path))
             ]
             if not waiting:
                 return
-        raise Unreadable(
-            f"it has more than {MAX_RUNS:,} branches. Join conditions with &, | and ~, "
-            "or use np.maximum, np.where and np.sort, which do not branch"
-        )
+        raise Unreadable(f"it has more than {MAX_RUNS:,} branches. {FEWER_BRANCHES}")
 
-    def _formula(self, condition: Any) -> int:
-        if isinstance(condition, Unknown):
-            return int(condition.formulas)
-        return self.formulas.make("and" if condition else "or")  # of nothing
+    def _run(self, X: Array, Y: Array, fixed: dict[int, bool]) -> tuple[list[Any], list[int]]:
+        """The questions asked, with answers that are True unless fixed, and the conditions."""
+        answers: dict[int, bool] = {}
+
+        def answer(question: int) -> bool:
+            self.formulas.budget.spend(10, "reading the goal")
+            if len(answers) > MAX_QUESTIONS:
+                raise Unreadable(f"it branches {MAX_QUESTIONS} times in a row. {FEWER_BRANCHES}")
+            return answers.setdefault(question, fixed.get(question, True))
+
+        READING.set((self.formulas, answer))
+        result = self.function(Unknown(X, Kind.REAL), Unknown(Y, Kind.REAL))
+        parts = [int(lifted(part).formulas) for part in _conditions(result)]
+        return list(answers.items()), parts
 
     def is_true(self, X: Array, Y: Array) -> bool | None:
         """What the function says of ordinary arrays, or None if its arithmetic fails."""
@@ -96,27 +103,14 @@ class Statement:
                 )
 
 
-class _Run:
-    """One run of the function: some answers fixed in advance, and True to every other question."""
-
-    def __init__(self, fixed: dict[int, bool]) -> None:
-        self.fixed, self.answers = fixed, dict[int, bool]()
-
-    def answer(self, question: int) -> bool:
-        READING.get()[0].budget.spend(10, "reading the goal")
-        if len(self.answers) > MAX_QUESTIONS:
-            raise Unreadable(f"it branches more than {MAX_QUESTIONS} times in a row")
-        return self.answers.setdefault(question, self.fixed.get(question, True))
-
-
 def _conditions(result: Any) -> Iterator[Any]:
     """The single conditions in what a function returned."""
-    if isinstance(result, bool | np.bool_):
+    if isinstance(result, Unknown) and result.kind != Kind.TRUTH and result.size:
+        raise Unreadable("expected a condition, such as Y[0, 0] <= 1, but got a number")
+    if isinstance(result, np.ndarray):
+        result = result.tolist()
+    if isinstance(result, bool | np.bool_) or (isinstance(result, Unknown) and not result.ndim):
         yield result
-    elif isinstance(result, Unknown | np.ndarray) and not result.ndim:
-        if isinstance(result, Unknown) and result.kind != Kind.TRUTH:
-            raise Unreadable("expected a condition, such as Y[0, 0] <= 1, but got a number")
-        yield from [result] if isinstance(result, Unknown) else _conditions(result.item())
     elif isinstance(result, Iterable) and not isinstance(result, str | dict):
         for part in result:
             yield from _conditions(part)

@@ -1,20 +1,21 @@
 """The stand-in for a NumPy array that a goal is called on. It can do only what is listed here.
 
-It is no ndarray and never becomes one of objects, so NumPy has nothing to fall back on.
+It is no ndarray, so NumPy has nothing to fall back on. Where NumPy insists on an array, as in
+np.max([a, b]), it gets one of scalar unknowns, which have no more operations than these.
 """
 
-import math
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from enum import IntEnum
 from functools import partial
+from operator import attrgetter
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from lemmaformer.proving.formulas import MAX_DEGREE, Formulas
+from lemmaformer.proving.formulas import EXTREMES, MAX_DEGREE, Formulas
 from lemmaformer.support.inputs import exact_array
 
 # The formulas that are being written, and who says whether a condition is true on this branch.
@@ -45,7 +46,16 @@ class Unknown(NDArrayOperatorsMixin):
         if method != "__call__" or options or ufunc not in UFUNCS:
             name = ufunc.__name__ + ("" if method == "__call__" else f".{method}")
             raise Unreadable(f"it uses np.{name}" + "".join(f" with {key}=" for key in options))
-        result = UFUNCS[ufunc](*map(lifted, operands))
+        unknowns = list(map(lifted, operands))
+        only_truths = all(unknown.kind == Kind.TRUTH for unknown in unknowns)
+        if ufunc in _ARITHMETIC and only_truths:
+            raise Unreadable(
+                "it does arithmetic on conditions alone, where NumPy has True + True = True. "
+                "Use | for or, and 1 * condition or sum([...]) to count"
+            )
+        if ufunc in _BITWISE and not only_truths:
+            raise Unreadable("it uses &, |, ^ or ~ on a number, so put each comparison in brackets")
+        result = UFUNCS[ufunc](*unknowns)
         if target is None or (isinstance(target, Unknown) and not target.ndim):
             return result  # a += b makes a new scalar
         if not isinstance(target, Unknown):
@@ -57,7 +67,7 @@ class Unknown(NDArrayOperatorsMixin):
         name = function.__name__
         if name not in FUNCTIONS or function is not getattr(np, name, np.linalg.norm):
             raise Unreadable(f"it uses np.{name}")
-        return FUNCTIONS[name](*arguments, **options)
+        return _call(name, *arguments, **options)
 
     def __getattr__(self, name: str) -> Any:
         if name in ("shape", "ndim", "size"):
@@ -68,11 +78,11 @@ class Unknown(NDArrayOperatorsMixin):
             return iter(self.ravel())
         if name in ("reshape", "transpose", "flatten"):  # which take other arguments as methods
             return partial(_moved, getattr(np.ndarray, name), self)
-        if name.startswith("_") or not hasattr(np.ndarray, name):
-            raise AttributeError(f"an array has no attribute {name!r}")
+        if name.startswith("_") or name == "dtype" or not hasattr(np.ndarray, name):
+            raise AttributeError(f"it uses .{name}")  # which NumPy may only be asking about
         if name not in FUNCTIONS or name == "sort":
             raise Unreadable(f"it uses .{name}")
-        return partial(FUNCTIONS[name], self)
+        return partial(_call, name, self)
 
     def __getitem__(self, index: Any) -> "Unknown":
         return Unknown(self.formulas[index], self.kind)  # a mask comes through __array__
@@ -101,17 +111,14 @@ class Unknown(NDArrayOperatorsMixin):
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
         """Conditions become NumPy's own truth values, with a branch for each."""
-        if self.kind != Kind.TRUTH:
-            raise Unreadable(
-                "it makes an ordinary array of unknowns, as np.array(Y) and np.max([a, b]) do, "
-                "so use Y itself, or np.stack([a, b])"
-            )
-        return np.array([bool(entry) for entry in self.ravel()], dtype or bool).reshape(self.shape)
+        READING.get()[0].budget.spend(5 * self.size, "reading the goal")
+        entries = np.fromiter(self.flat, object).reshape(self.shape)
+        entries = entries.astype(bool) if self.kind == Kind.TRUTH else entries
+        entries.flags.writeable = bool(copy)  # or it should have been a view
+        return entries
 
     def tolist(self) -> Any:
-        if self.kind == Kind.TRUTH:
-            return np.asarray(self).tolist()
-        return [entry.tolist() for entry in self] if self.ndim else self
+        return np.asarray(self).tolist()
 
     def item(self, *index: Any) -> Any:
         return Unknown(self.formulas.item(*index), self.kind).tolist()
@@ -124,6 +131,12 @@ class Unknown(NDArrayOperatorsMixin):
 
     __deepcopy__ = __copy__
     __int__ = __round__ = __hash__ = __reduce_ex__ = __repr__ = __float__
+
+
+def _call(name: str, *arguments: Any, **options: Any) -> Any:
+    if options.get("out") is not None:
+        raise Unreadable(f"it uses {name} with out=")
+    return FUNCTIONS[name](*arguments, **options)
 
 
 def lifted(value: Any) -> Unknown:
@@ -171,7 +184,7 @@ def _each(operation: str, *operands: Any, kind: Kind | None = None) -> Unknown:
 
 def _along(operation: str, a: Unknown, axis: Any = None, *, keepdims: bool = False) -> Unknown:
     """One operation of `Formulas` on all the entries along some axes."""
-    if operation == "max" and not a.size:
+    if operation in EXTREMES and not a.size:
         raise Unreadable("on some branch, it takes the largest or smallest of no entries")
     axes = normalize_axis_tuple(range(a.ndim) if axis is None else axis, a.ndim)
     rows = np.moveaxis(a.formulas, axes, range(a.ndim - len(axes), a.ndim))
@@ -183,7 +196,7 @@ def _along(operation: str, a: Unknown, axis: Any = None, *, keepdims: bool = Fal
 
 def _moved(function: Any, a: Any, *arguments: Any, **options: Any) -> Unknown:
     """A function that only rearranges entries."""
-    if any(isinstance(value, Unknown) for value in [*arguments, *options.values()]):
+    if any(isinstance(value, Unknown) for value in arguments):
         raise Unreadable(f"it gives {function.__name__} an unknown as an option")
     return Unknown(function(a.formulas, *arguments, **options), a.kind)
 
@@ -194,35 +207,22 @@ def _joined(function: Any, arrays: Any, axis: Any = ...) -> Unknown:
     return Unknown(function([part.formulas for part in parts], **options), kind)
 
 
-def _compare(operation: str, a: Any, b: Any) -> Unknown:
-    return _each(operation, a, b, kind=Kind.TRUTH)
+def _by_numpy(function: Any, *arguments: Any, **options: Any) -> Any:
+    """NumPy's own function, on scalar unknowns. Each comparison that it makes is a branch."""
+    result = function(*(np.array(a) if isinstance(a, Unknown) else a for a in arguments), **options)
+    return lifted(result) if getattr(result, "dtype", None) == np.dtype(object) else result
 
 
-def _truth(a: Unknown) -> Unknown:
-    return a if a.kind == Kind.TRUTH else _each("not", _compare("==", a, 0))
+def _logic(operation: str, *operands: Unknown) -> Unknown:
+    return _each(operation, *map(_truth, operands))
+
+
+def _truth(a: Unknown) -> Any:
+    return a if a.kind == Kind.TRUTH else a != 0
 
 
 def _counted(a: Unknown, kind: Kind = Kind.INTEGER) -> Unknown:
     return Unknown(a.formulas, max(a.kind, kind))
-
-
-def _on_numbers(function: Any, *operands: Unknown) -> Any:
-    if all(operand.kind == Kind.TRUTH for operand in operands):
-        raise Unreadable(
-            "it does arithmetic on conditions alone, where NumPy has True + True = True. "
-            "Use | for or, and 1 * condition or np.sum to count"
-        )
-    return function(*operands)
-
-
-def _on_truths(function: Any, *operands: Unknown) -> Any:
-    if any(operand.kind != Kind.TRUTH for operand in operands):
-        raise Unreadable("it uses &, |, ^ or ~ on a number, so put each comparison in brackets")
-    return function(*operands)
-
-
-def _reciprocal(a: Unknown) -> Unknown:
-    return _each("reciprocal", a, kind=Kind.REAL)
 
 
 def _power(base: Unknown, exponent: Unknown) -> Unknown:
@@ -231,7 +231,7 @@ def _power(base: Unknown, exponent: Unknown) -> Unknown:
     def power(a: int, b: int) -> int:
         operation, (n, *_) = formulas.parts[b]
         if operation != "constant" or n.denominator != 1:
-            raise Unreadable("a power must be a fixed whole number, so square both sides instead")
+            raise Unreadable("a power must be a fixed whole number. For a root, square both sides")
         if abs(n) > MAX_DEGREE:
             raise Unreadable(f"a power must be at most {MAX_DEGREE:,}")
         product = formulas.make("product", *[a] * abs(int(n)))
@@ -239,20 +239,6 @@ def _power(base: Unknown, exponent: Unknown) -> Unknown:
 
     made = np.frompyfunc(power, 2, 1)(base.formulas, exponent.formulas)
     return _checked(made, max(_counted(base).kind, exponent.kind))
-
-
-def _matmul(a: Any, b: Any) -> Any:
-    np.matmul(np.zeros(a.shape), np.zeros(b.shape))  # NumPy's own complaint about shapes
-    if b.ndim == 1:
-        return np.sum(a * b, axis=-1)
-    return np.sum(a[..., None] * (b if a.ndim == 1 else b[..., None, :, :]), axis=-2)
-
-
-def _dot(a: Any, b: Any) -> Any:
-    a, b = lifted(a), lifted(b)
-    if b.ndim > 2:
-        raise Unreadable("it uses np.dot on more than two axes, so use @")
-    return a @ b if a.ndim and b.ndim else a * b
 
 
 def _where(condition: Any, a: Any, b: Any) -> Unknown:
@@ -276,24 +262,6 @@ def _mean(a: Unknown, axis: Any = None, *, keepdims: bool = False) -> Any:
     return total / (a.size // max(total.size, 1))
 
 
-def _norm(x: Any, ord: Any = None, axis: Any = None) -> Any:
-    if ord not in (1, math.inf) or (x.ndim != 1 and not isinstance(axis, int)):
-        raise Unreadable("a norm must be a vector's, with ord 1 or inf. For 2, square both sides")
-    return _along("sum" if ord == 1 else "max", abs(_counted(x, Kind.REAL)), axis)
-
-
-def _diff(a: Any, n: int = 1, axis: int = -1) -> Any:
-    rows = np.moveaxis(a, axis, 0)
-    for _ in range(n):
-        rows = rows[1:] != rows[:-1] if a.kind == Kind.TRUTH else rows[1:] - rows[:-1]
-    return np.moveaxis(rows, 0, axis)
-
-
-def _cumsum(a: Any, axis: Any = None) -> Any:
-    rows = a.ravel() if axis is None else np.moveaxis(a, axis, 0)
-    return np.stack([rows[: n + 1].sum(axis=0) for n in range(len(rows))], axis or 0)
-
-
 def _sort(a: Any, axis: Any = -1) -> Any:
     rows = list(a.ravel() if axis is None else np.moveaxis(a, axis, 0))
     for end in range(len(rows)):
@@ -303,25 +271,11 @@ def _sort(a: Any, axis: Any = -1) -> Any:
     return np.stack(rows, axis or 0)
 
 
-def _argbest(best: Any, a: Any, axis: Any = None) -> Any:
-    def position(row: Any) -> Any:
-        return best(range(len(row)), key=Unknown(row, a.kind).__getitem__)
-
-    rows = a.formulas.ravel() if axis is None else a.formulas
-    return np.apply_along_axis(position, axis or 0, rows)[()]
-
-
 def _astype(a: Unknown, dtype: Any) -> Any:
     kind = _kind_of(np.zeros((), dtype))
     if kind != Kind.TRUTH and kind < a.kind:
         raise Unreadable(f"it rounds to {np.dtype(dtype)}")
     return (_truth(a) if kind == Kind.TRUTH else _checked(a.formulas, kind)).copy()
-
-
-def _through_max(function: Any, *arrays: Unknown, **options: Any) -> Unknown:
-    """A minimum, as −max(−a), with the kind that it has in NumPy."""
-    negated = function(*(-_counted(a, Kind.REAL) for a in arrays), **options)
-    return _checked((-negated).formulas, max(a.kind for a in arrays))
 
 
 _ARITHMETIC: dict[Any, Any] = {
@@ -335,38 +289,36 @@ _ARITHMETIC: dict[Any, Any] = {
     np.sign: lambda a: _counted(1 * (a > 0) - (a < 0), a.kind) + 0 * a,  # NaN stays NaN
     np.square: lambda a: a * a,
     np.power: _power,
-    np.matmul: _matmul,
+    np.matmul: partial(_by_numpy, np.matmul),
 }
-_LOGIC: dict[Any, Any] = {
-    (np.bitwise_and, np.logical_and): partial(_each, "and"),
-    (np.bitwise_or, np.logical_or): partial(_each, "or"),
-    (np.bitwise_xor, np.logical_xor): lambda a, b: a != b,
-    (np.invert, np.logical_not): partial(_each, "not"),
-}
+_BITWISE = np.bitwise_and, np.bitwise_or, np.bitwise_xor, np.invert
 UFUNCS: dict[Any, Any] = {
-    **{ufunc: partial(_on_numbers, ours) for ufunc, ours in _ARITHMETIC.items()},
-    **{bitwise: partial(_on_truths, ours) for (bitwise, _), ours in _LOGIC.items()},
-    **{logical: lambda *a, f=ours: f(*map(_truth, a)) for (_, logical), ours in _LOGIC.items()},
+    **_ARITHMETIC,
+    **dict.fromkeys([np.bitwise_and, np.logical_and], partial(_logic, "and")),
+    **dict.fromkeys([np.bitwise_or, np.logical_or], partial(_logic, "or")),
+    **dict.fromkeys([np.bitwise_xor, np.logical_xor], lambda a, b: _truth(a) != _truth(b)),
+    **dict.fromkeys([np.invert, np.logical_not], partial(_logic, "not")),
+    np.sqrt: lambda a: a**0.5,  # which is refused with the way out
     np.multiply: partial(_each, "product"),
-    np.divide: lambda a, b: a * _reciprocal(b),
+    np.divide: lambda a, b: a * _each("reciprocal", b, kind=Kind.REAL),
     np.maximum: partial(_each, "max"),
-    np.minimum: partial(_through_max, np.maximum),
-    np.less: partial(_compare, "<"),
-    np.less_equal: partial(_compare, "<="),
+    np.minimum: partial(_each, "min"),
+    np.less: partial(_each, "<", kind=Kind.TRUTH),
+    np.less_equal: partial(_each, "<=", kind=Kind.TRUTH),
     np.greater: lambda a, b: b < a,
     np.greater_equal: lambda a, b: b <= a,
-    np.equal: partial(_compare, "=="),
+    np.equal: partial(_each, "==", kind=Kind.TRUTH),
     np.not_equal: lambda a, b: ~(a == b),
 }
 _MOVES = "reshape ravel transpose swapaxes moveaxis squeeze expand_dims broadcast_to flip roll"
-_MOVES += " repeat tile diagonal copy"
+_MOVES += " fliplr flipud repeat tile take delete diagonal copy"
+_COMPOSITES = "argmax argmin median ptp cumsum cumprod diff dot inner outer trace diag append"
 _JOINS = "stack concatenate hstack vstack column_stack"
 FUNCTIONS: dict[str, Any] = {
     **{name: partial(_moved, getattr(np, name)) for name in _MOVES.split()},
     **{name: partial(_joined, getattr(np, name)) for name in _JOINS.split()},
-    "shape": lambda a: a.shape,
-    "ndim": lambda a: a.ndim,
-    "size": lambda a: a.size,
+    **{name: partial(_by_numpy, getattr(np, name)) for name in _COMPOSITES.split()},
+    **{name: attrgetter(name) for name in ("shape", "ndim", "size")},
     "zeros_like": lambda a: Unknown(np.full(a.shape, lifted(0).formulas), a.kind),
     "ones_like": lambda a: Unknown(np.full(a.shape, lifted(1).formulas), a.kind),
     "sum": lambda a, *axis, **options: _along("sum", _counted(a), *axis, **options),
@@ -375,17 +327,12 @@ FUNCTIONS: dict[str, Any] = {
     "any": lambda a, *axis, **options: _along("or", _truth(a), *axis, **options),
     "count_nonzero": lambda a, *axis, **options: _truth(a).sum(*axis, **options),
     "max": partial(_along, "max"),
-    "min": lambda a, axis=None, **options: _through_max(np.max, a, axis=axis, **options),
+    "min": partial(_along, "min"),
     "amax": np.max,
     "amin": np.min,
-    "argmax": partial(_argbest, max),
-    "argmin": partial(_argbest, min),
     "mean": _mean,
-    "cumsum": _cumsum,
-    "diff": _diff,
     "sort": _sort,
-    "dot": _dot,
-    "norm": _norm,
+    "norm": partial(_by_numpy, np.linalg.norm),
     "where": _where,
     "clip": _clip,
     "astype": _astype,
