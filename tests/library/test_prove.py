@@ -17,7 +17,7 @@ from lemmabook.checking.formulas import prove_formula, search
 from lemmaformer.network.forward import forward
 from lemmaformer.network.layers import Stack
 from lemmaformer.network.terms import Terms
-from lemmaformer.proving import budget, solver, splitting
+from lemmaformer.proving import budget, solver
 from tests.reference import plain_numpy
 
 ONE = [[[1]]]
@@ -243,11 +243,15 @@ def test_the_budget_ends_a_search_with_its_reason(budget, reason):
     ("weight", "power", "charged"), [(0.3, 1, True), (0.25, 1, False), (0.3, 2, False)]
 )
 def test_long_weights_are_charged_for_their_digits(monkeypatch, weight, power, charged):
-    solvers = []
-    monkeypatch.setattr(splitting, "charge_for_digits", solvers.append)
+    asked, set_option = [], z3.Solver.set
+    monkeypatch.setattr(
+        z3.Solver,
+        "set",
+        lambda s, *pair, **more: asked.append(pair) or set_option(s, *pair, **more),
+    )
     net = lf.Transformer([[0]], [lf.FeedForward([[weight]], [0], [[weight]], [0])])
     assert lf.prove(net, lambda X, Y: Y**power <= 2)
-    assert bool(solvers) == charged
+    assert (("arith.solver", 2) in asked) == charged
 
 
 def chain(layers, W1, W2):

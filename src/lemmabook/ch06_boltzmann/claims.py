@@ -19,11 +19,11 @@ from lemmabook.ch06_boltzmann.means import (
     printed_gap_bound,
     printed_spacing,
 )
-from lemmabook.checking.findings import Finding, decide
+from lemmabook.checking.findings import Finding, all_at_most, decide
 from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.sizes import Sizes
-from lemmaformer.network.balls import Balls, all_at_most
+from lemmaformer.network.balls import Balls
 
 BOLTZMANN = Claim(
     id="H-B.7",

@@ -22,14 +22,14 @@ from lemmabook.ch07_context.separation import (
     least_safe_scale,
     printed_constants,
 )
-from lemmabook.checking.findings import Finding, decide
+from lemmabook.checking.findings import Finding, all_at_most, decide
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.approximation.context import rank_one_head, safe_gain, token_direction, vocabulary
 from lemmaformer.approximation.grid import Grid
 from lemmaformer.approximation.projection import find_direction
 from lemmaformer.approximation.value_map import columns
-from lemmaformer.network.balls import Balls, all_at_most
+from lemmaformer.network.balls import Balls
 from lemmaformer.network.forward import attend
 from lemmaformer.network.numbers import RATIONALS
 

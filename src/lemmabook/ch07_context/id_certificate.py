@@ -10,10 +10,10 @@ from flint import arb
 
 from lemmabook.ch06_boltzmann.means import GUARD_BITS
 from lemmabook.ch07_context.separation import HeadConstants, bits_to_separate, distances, log10
-from lemmabook.checking.findings import Finding, decide, worst
+from lemmabook.checking.findings import Finding, all_at_most, decide, worst
 from lemmaformer.approximation.context import rank_one_head
 from lemmaformer.approximation.value_map import columns
-from lemmaformer.network.balls import Balls, all_at_most
+from lemmaformer.network.balls import Balls
 from lemmaformer.network.forward import attend
 from lemmaformer.network.numbers import Array
 

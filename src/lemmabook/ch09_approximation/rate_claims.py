@@ -18,7 +18,7 @@ from lemmabook.ch09_approximation.error_curves import SIZES, error_curve
 from lemmabook.ch09_approximation.paper_network import approximate_with_gaps
 from lemmabook.ch09_approximation.reversal import reversal, squared_error_ceiling
 from lemmabook.checking.corruption import CORRUPTED, nudged
-from lemmabook.checking.findings import Finding, decide
+from lemmabook.checking.findings import Finding, all_at_most, decide
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.approximation.assembly import deep_network
@@ -26,7 +26,7 @@ from lemmaformer.approximation.error_bound import gap_share_allowed, squared_err
 from lemmaformer.approximation.grid import Grid
 from lemmaformer.approximation.planning import plan
 from lemmaformer.models.transformer import Transformer
-from lemmaformer.network.balls import Balls, all_at_most
+from lemmaformer.network.balls import Balls
 from lemmaformer.network.forward import forward
 from lemmaformer.network.layers import Attention
 from lemmaformer.network.numbers import RATIONALS

@@ -21,11 +21,10 @@ from lemmabook.ch19_heads.contraction_failures import (
 from lemmabook.ch19_heads.enumeration import complexity_ceiling
 from lemmabook.ch19_heads.exact_block import enclosed, exceeds
 from lemmabook.ch19_heads.one_token import head_facing, score
-from lemmabook.checking.findings import Finding, decide
+from lemmabook.checking.findings import Finding, all_at_most, decide
 from lemmabook.checking.ledger import Claim, Erratum
 from lemmabook.checking.signs import sign_patterns
 from lemmabook.checking.sizes import Sizes
-from lemmaformer.network.balls import all_at_most
 
 HEAD = Claim(
     id="R-head",

@@ -10,7 +10,8 @@ from torch import Tensor
 
 from lemmabook.ch18_lipschitz.exact_tensors import exact_tensor
 from lemmabook.ch19_heads.pre_ln_block import PreLNBlock
-from lemmaformer.network.balls import Balls, all_at_most
+from lemmabook.checking.findings import all_at_most
+from lemmaformer.network.balls import Balls
 from lemmaformer.network.numbers import Array, Numbers
 
 

@@ -15,11 +15,11 @@ from lemmabook.ch27_two_layers.two_layers import (
     scales,
     spelt,
 )
-from lemmabook.checking.findings import Finding, decide
+from lemmabook.checking.findings import Finding, all_at_most, decide
 from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.sizes import Sizes
-from lemmaformer.network.balls import Balls, all_at_most
+from lemmaformer.network.balls import Balls
 from lemmaformer.network.forward import forward
 from lemmaformer.network.numbers import Array
 

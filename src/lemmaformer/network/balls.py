@@ -58,11 +58,3 @@ def _relu(x: arb) -> arb:
     if x >= 0:
         return x
     return arb(0) if x <= 0 else x.max(0)
-
-
-def all_at_most(left: Any, right: Any) -> bool | None:
-    """True if surely left ≤ right everywhere, False if surely not, None if balls overlap."""
-    pairs = list(np.broadcast(np.asarray(left, dtype=object), np.asarray(right, dtype=object)))
-    if any(a > b for a, b in pairs):
-        return False
-    return True if all(a <= b for a, b in pairs) else None
