@@ -231,6 +231,12 @@ def test_a_neuron_is_fixed_only_if_it_is_on_or_off_in_the_whole_domain(monkeypat
     assert bool(lf.prove(net, lambda X, Y: Y == 0, domain=domain)) == (domain[1] <= 0)
 
 
+def test_a_long_input_is_not_followed_through_the_layers_with_a_slope_for_each_entry(monkeypatch):
+    monkeypatch.setattr("lemmaformer.proving.relaxation.Enclosures", None)
+    thin = lf.FeedForward(np.ones((1, 100)), [0], np.ones((100, 1)), np.zeros(100))
+    assert lf.prove(lf.Transformer(np.zeros((100, 1)), [thin] * 2), lambda X, Y: Y[0] >= 0)
+
+
 @pytest.mark.parametrize(("budget", "reason"), [(1, "too large"), (100_000, "ran out")])
 def test_the_budget_ends_a_search_with_its_reason(budget, reason):
     # True, but with equality on the diagonal, which no enclosure reaches.

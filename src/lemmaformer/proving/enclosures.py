@@ -76,7 +76,7 @@ class Enclosures(CentredBalls):
             top = max(range(len(weights)), key=lambda i: weights[i].centre.mid())
             for row, entries in enumerate(values):
                 mixture[row, j] = entries[top] + sum(
-                    _product(weight, _minus(entries[i], entries[top]))
+                    _product(weight, entries[i] + entries[top] * -1)
                     for i, weight in enumerate(weights)
                     if i != top
                 )
@@ -133,7 +133,7 @@ def _lead(key: Array, own_key: Array, query: Array) -> tuple[Centred, arb, arb]:
     """(key − own_key)·query, and two exact numbers that it lies between."""
     lead, low, high = Centred(arb(0), {}), arb(0), arb(0)
     for k, own, q in zip(key, own_key, query, strict=True):
-        difference = _minus(k, own)
+        difference = k + own * -1
         lead += _product(difference, q)
         # The four corners know the sign of a product, which its affine form may not.
         corners = [a * b for a in _ends(difference) for b in _ends(q)]
@@ -148,10 +148,6 @@ def _product(a: Centred, b: Centred) -> Centred:
     a0, b0 = a.centre.mid(), b.centre.mid()
     offset = b + -b0
     return a * b0 + offset * a0 + as_ball(a + -a0) * as_ball(offset)
-
-
-def _minus(a: Centred, b: Centred) -> Centred:
-    return a + b * arb(-1)
 
 
 def _centred(x: Any) -> Centred:
