@@ -16,6 +16,7 @@ from lemmabook.ch22_bound.lookup_task import (
     ramp_loss,
     stock_encoder,
 )
+from lemmabook.ch22_bound.plain_network import PlainNetwork
 from lemmabook.ch22_bound.weight_sensitivity import amplifier, random_network, weight_slope
 from lemmaformer.auditing.covering_bound import (
     PreLNShape,
@@ -24,7 +25,7 @@ from lemmaformer.auditing.covering_bound import (
     log_sensitivity,
     weight_bound,
 )
-from lemmaformer.auditing.plain_network import GELU, PlainNetwork, token_norm
+from lemmaformer.auditing.plain_network import GELU, token_norm
 
 SMALL = PreLNShape.standard(d=4, D=2, H=2, W=8)
 

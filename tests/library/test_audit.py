@@ -414,7 +414,7 @@ def test_a_model_that_is_not_what_it_seems_is_refused(build, cause):
         ({"inputs": [X[0], X[1, :2]]}, "equal length"),
         ({"causal": "no"}, "True or False"),
         ({"mask": torch.zeros(2, 3)}, "padding"),
-        ({"mask": torch.zeros(4, 4)}, "for 4 tokens"),
+        ({"mask": torch.zeros(4, 4)}, r"\(3, 3\), got \(4, 4\)"),
         ({"mask": torch.ones(3, 3).tril()}, "only 0 and -inf"),
         ({"mask": torch.eye(3).bool(), "causal": True}, "nothing to attend to"),
         ({"n": 0}, "n must"),

@@ -13,6 +13,7 @@ from torch.autograd.functional import jvp
 
 from lemmabook.ch18_lipschitz.exact_tensors import Expressions
 from lemmabook.ch22_bound.lookup_task import certify
+from lemmabook.ch22_bound.plain_network import PlainNetwork
 from lemmabook.ch22_bound.weight_sensitivity import (
     amplifier,
     random_network,
@@ -24,7 +25,7 @@ from lemmabook.checking.formulas import prove_formula
 from lemmabook.checking.ledger import Claim
 from lemmabook.checking.sizes import Sizes
 from lemmaformer.auditing.covering_bound import PreLNShape, log_block_constants, log_sensitivity
-from lemmaformer.auditing.plain_network import Affine, PlainNetwork, Readout, token_norm
+from lemmaformer.auditing.plain_network import Affine, Readout, token_norm
 
 BOUND = Claim(
     id="book-bound",

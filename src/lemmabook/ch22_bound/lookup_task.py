@@ -1,13 +1,14 @@
 """A task that needs attention, a small stock model that learns it, and a bound on its risk."""
 
 from dataclasses import dataclass
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from lemmabook.ch22_bound.plain_network import PlainNetwork
 from lemmaformer.auditing.covering_bound import PreLNShape, gap_bound, weight_bound
-from lemmaformer.auditing.plain_network import PlainNetwork
 from lemmaformer.auditing.stock_models import read_model
 from lemmaformer.auditing.stock_modules import read_linear
 
@@ -53,7 +54,8 @@ def train(encoder: nn.Module, head: nn.Linear, X: Tensor, y: Tensor, batch: int 
 
 
 def plain_form(encoder: nn.Module, head: nn.Linear) -> PlainNetwork:
-    return read_model(encoder).network.with_head(read_linear(head, "head"))
+    *blocks, (norm,) = cast(Any, read_model(encoder).parts.values())
+    return PlainNetwork(tuple(blocks), norm).with_head(read_linear(head, "head"))
 
 
 def margins(network: PlainNetwork, X: Tensor, y: Tensor) -> Tensor:

@@ -7,14 +7,13 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
+from lemmabook.ch22_bound.plain_network import Block, PlainNetwork
 from lemmaformer.auditing.plain_network import (
     RELU,
     Activation,
     Affine,
     AttentionLayer,
-    Block,
     FeedForwardLayer,
-    PlainNetwork,
     Readout,
     operator_norm,
 )

@@ -13,7 +13,15 @@ from lemmabook.pages.explorer import Picture, Slider, explore
 from lemmaformer.auditing.audit import audit
 from lemmaformer.auditing.layer_bounds import lipschitz_bound
 from lemmaformer.auditing.local_bounds import local_bounds
-from lemmaformer.auditing.plain_network import GELU, RELU, TANH_GELU, Activation, Affine, normalize
+from lemmaformer.auditing.plain_network import (
+    GELU,
+    RELU,
+    TANH_GELU,
+    Activation,
+    Affine,
+    AttentionLayer,
+    normalize,
+)
 from lemmaformer.auditing.plot import draw_slopes
 from lemmaformer.auditing.report import Audit
 from lemmaformer.auditing.stock_models import read_model
@@ -111,7 +119,8 @@ def fence() -> Picture:
 def sharpened() -> dict[float, tuple[torch.Tensor, float, float, float]]:
     """By the factor on the queries: a head's weights, and the layer's slope and its two bounds."""
     model, _ = stock_encoder(d=16, D=1, H=2, W=32, seed=0)
-    ((attention, _),) = read_model(model).network.blocks
+    attention = read_model(model).layers[0]
+    assert isinstance(attention, AttentionLayer)
     X = torch.randn(1, 16, 8, generator=torch.Generator().manual_seed(0)).double()
     variance, found = float(X.var(dim=1, correction=0).min()), {}
     for factor in SHARPNESS:

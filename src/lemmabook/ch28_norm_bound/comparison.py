@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import torch
 
 from lemmabook.ch17_rademacher.rademacher import Estimate
+from lemmabook.ch22_bound.plain_network import PlainNetwork
 from lemmabook.ch22_bound.weight_sensitivity import random_network
 from lemmabook.ch28_norm_bound import bounds
 from lemmabook.ch28_norm_bound.networks import measured_complexity
 from lemmaformer.auditing.covering_bound import PreLNShape
-from lemmaformer.auditing.plain_network import PlainNetwork
 
 SAMPLES, DISTINCT, L = 2**32, 32, 4
 WIDEST_BUILT = 512

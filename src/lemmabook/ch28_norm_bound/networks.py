@@ -11,8 +11,9 @@ from torch.nn import functional
 
 from lemmabook.ch17_rademacher.rademacher import Estimate, mean_absolute_sum
 from lemmabook.ch22_bound.lookup_task import lookup_sample, margins
+from lemmabook.ch22_bound.plain_network import PlainNetwork
 from lemmabook.ch22_bound.weight_sensitivity import amplifier, random_network
-from lemmaformer.auditing.plain_network import Affine, PlainNetwork
+from lemmaformer.auditing.plain_network import Affine
 
 
 def weights(network: PlainNetwork) -> Tensor:

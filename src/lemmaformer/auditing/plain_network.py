@@ -172,39 +172,8 @@ class Readout:
     def __call__(self, X: Tensor) -> Tensor:
         return self.out(normalize(X, self.eps))
 
+    def then(self, head: Affine) -> "Readout":
+        return Readout(head.after(self.out), self.eps)
+
 
 Layer = AttentionLayer | FeedForwardLayer | Readout
-Block = tuple[AttentionLayer, FeedForwardLayer]
-
-
-@dataclass(frozen=True, eq=False)
-class PlainNetwork:
-    blocks: tuple[Block, ...]
-    readout: Readout | None
-
-    @property
-    def layers(self) -> dict[str, Layer]:
-        """The layers in order, by name. Blocks are numbered from 1."""
-        named: dict[str, Layer] = {}
-        for number, (attention, feed_forward) in enumerate(self.blocks, start=1):
-            named[f"attention {number}"] = attention
-            named[f"feed-forward {number}"] = feed_forward
-        return named if self.readout is None else named | {"final norm": self.readout}
-
-    @property
-    def maps(self) -> list[Affine]:
-        return [A for layer in self.layers.values() for A in layer.maps.values()]
-
-    def with_head(self, head: Affine) -> "PlainNetwork":
-        if self.readout is None:
-            raise ValueError("a head must follow a final LayerNorm, and this network has none")
-        return PlainNetwork(self.blocks, Readout(head.after(self.readout.out), self.readout.eps))
-
-    def __call__(self, X: Tensor) -> Tensor:
-        for layer in self.layers.values():
-            X = layer(X)
-        return X
-
-    def score(self, X: Tensor) -> Tensor:
-        """The output of a scalar head at the last token."""
-        return self(X)[..., 0, -1]

@@ -39,12 +39,17 @@ def short_name(name: str) -> str:
     return last[:9].replace("$", r"\$")
 
 
-def label_layers(axes: Axes, layers: Sequence[LayerAudit]) -> None:
+def annotate(axes: Axes, layers: Sequence[LayerAudit], title: str, scale: str = "log") -> None:
     names = [short_name(layer.name) for layer in layers]
     stride = 1 if len(names) <= 13 else 2 * (len(names) // 20) + 1  # odd, to show both kinds
     axes.set_xticks(range(0, len(names), stride), names[::stride], fontsize=8.5)
     key = " (A attention, F feed-forward)" if any("W_Q" in x.weight_norms for x in layers) else ""
-    axes.set(xlabel=f"layer{key}", yscale="log")
+    axes.set(xlabel=f"layer{key}", yscale=scale)
+    axes.set_title(title, pad=20, loc="left", fontsize=10.5)
+    axes.legend(
+        loc="lower left", bbox_to_anchor=(0, 1), ncols=7, borderaxespad=0, borderpad=0.2,
+        columnspacing=0.8, handletextpad=0.3, handlelength=1.6, fontsize=9, frameon=False,
+    )  # fmt: skip
 
 
 def draw_field(
@@ -56,14 +61,6 @@ def draw_field(
         axes.plot(values, line, color=colour, label=label)
 
 
-def legend_above(axes: Axes, title: str, columns: int) -> None:
-    axes.set_title(title, pad=20, loc="left", fontsize=10.5)
-    axes.legend(
-        loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderaxespad=0, borderpad=0.2,
-        columnspacing=0.8, handletextpad=0.3, handlelength=1.6, fontsize=9, frameon=False,
-    )  # fmt: skip
-
-
 def draw_weights(axes: Axes, layers: Sequence[LayerAudit]) -> None:
     markers = {"W_Q": "o", "W_K": "s", "W_V": "^", "W_O": "D", "W_1": "v", "W_2": "P", "gain": "*"}
     for (name, marker), colour in zip(markers.items(), (*PALETTE, "black"), strict=True):
@@ -72,24 +69,21 @@ def draw_weights(axes: Axes, layers: Sequence[LayerAudit]) -> None:
         if points:
             label = name if name == "gain" else f"${name}$"
             axes.plot(*zip(*points, strict=True), marker, color=colour, label=label, alpha=0.85)
-    label_layers(axes, layers)
-    axes.set(yscale="linear", ylim=(0, None))
-    legend_above(axes, "Operator norms of the weights", 7)
+    annotate(axes, layers, "Operator norms of the weights", "linear")
+    axes.set_ylim(bottom=0)
 
 
 def draw_slopes(axes: Axes, layers: Sequence[LayerAudit]) -> None:
     draw_field(axes, layers, "lipschitz_bound", "s--", ORANGE, "global bound")
     draw_field(axes, layers, "local_bound", "^:", GREEN, "local bound")
     draw_field(axes, layers, "measured", "o-", BLUE, "measured")
-    label_layers(axes, layers)
-    legend_above(axes, "Slope", 3)
+    annotate(axes, layers, "Slope")
 
 
 def draw_tokens(axes: Axes, layers: Sequence[LayerAudit]) -> None:
     draw_field(axes, layers, "token_norm_bound", "s--", ORANGE, "bound")
     draw_field(axes, layers, "token_norm", "o-", BLUE, "measured")
-    label_layers(axes, layers)
-    legend_above(axes, "Longest token after the layer", 2)
+    annotate(axes, layers, "Longest token after the layer")
 
 
 def audit_figure(layers: Sequence[LayerAudit]) -> Figure:
@@ -99,6 +93,5 @@ def audit_figure(layers: Sequence[LayerAudit]) -> Figure:
     for draw, axes in zip(charts, figure.subplots(len(charts)), strict=True):
         draw(axes, layers)
         axes.spines[["top", "right"]].set_visible(False)
-    for axes in figure.axes[:-1]:
-        axes.set_xlabel("")
+        axes.xaxis.label.set_visible(draw is charts[-1])
     return figure

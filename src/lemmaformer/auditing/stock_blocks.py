@@ -13,13 +13,7 @@ from typing import Any
 import torch
 from torch import nn
 
-from lemmaformer.auditing.plain_network import (
-    Affine,
-    AttentionLayer,
-    Block,
-    FeedForwardLayer,
-    Layer,
-)
+from lemmaformer.auditing.plain_network import Affine, AttentionLayer, FeedForwardLayer, Layer
 from lemmaformer.auditing.stock_modules import (
     NotCovered,
     affine,
@@ -105,19 +99,18 @@ READERS: dict[str | None, Callable[[Any], Description]] = {
 }
 
 
-def read_layers(module: nn.Module) -> tuple[Layer, ...]:
-    """The module as plain layers, or `NotCovered` with the reason."""
-    if stock_name(module) == "LayerNorm":
-        return (read_norm(module, "the LayerNorm"),)
-    unknown = NotCovered(f"no theorem covers the class {type(module).__name__}")
-    if stock_name(module) not in READERS:
-        raise unknown
+def read_layers(module: nn.Module) -> tuple[Layer, ...] | str:
+    """The module as plain layers, or the reason why it has none."""
     try:
+        if stock_name(module) == "LayerNorm":
+            return (read_norm(module, "the LayerNorm"),)
         described = READERS[stock_name(module)](module)
         require_stock_parts(module, described)
         return fold(module, described)
-    except AttributeError as error:  # another family's block of the same name
-        raise unknown from error
+    except NotCovered as reason:
+        return str(reason)
+    except (KeyError, AttributeError):  # the second, for another family's block of the same name
+        return f"no theorem covers the class {type(module).__name__}"
 
 
 def require_stock_parts(block: nn.Module, described: Description) -> None:
@@ -132,7 +125,7 @@ def require_stock_parts(block: nn.Module, described: Description) -> None:
             require_stock(part, name or "the block", stock_name(part) or "the stock one")
 
 
-def fold(block: nn.Module, described: Description) -> Block:
+def fold(block: nn.Module, described: Description) -> tuple[AttentionLayer, FeedForwardLayer]:
     """Move any extra factor on the scores, and a Pre-LN block's gains and shifts, into the maps."""
 
     def linear(path: str) -> Affine:

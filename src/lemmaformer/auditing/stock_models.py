@@ -6,10 +6,10 @@ from typing import Any, cast
 
 from torch import nn
 
-from lemmaformer.auditing.plain_network import Block, Layer, PlainNetwork, Readout
+from lemmaformer.auditing.plain_network import Layer
 from lemmaformer.auditing.running.twin import COMPILED, twin_of
 from lemmaformer.auditing.stock_blocks import BERTS, READERS, read_layers
-from lemmaformer.auditing.stock_modules import NotCovered, require_finite_weights, stock_name
+from lemmaformer.auditing.stock_modules import require_finite_weights, stock_name
 
 Choice = str | nn.Module | Iterable[str | nn.Module]
 
@@ -33,12 +33,8 @@ class Reading:
     whole: bool  # the model is nothing but its layers, and the theorems cover them all
 
     @property
-    def network(self) -> PlainNetwork:
-        if not self.whole:
-            raise NotCovered("the theorems do not cover the whole of this model")
-        blocks = [cast(Block, part) for part in self.parts.values() if len(part) == 2]
-        last = [*self.parts.values()][-1][-1]
-        return PlainNetwork(tuple(blocks), last if isinstance(last, Readout) else None)
+    def layers(self) -> list[Layer]:
+        return [x for part in self.parts.values() if not isinstance(part, str) for x in part]
 
 
 def read_model(model: nn.Module, layers: Choice | None = None) -> Reading:
@@ -56,7 +52,7 @@ def read_model(model: nn.Module, layers: Choice | None = None) -> Reading:
     stack = stack_of(model)
     paths = named or stack or [*found_layers(model, "")] or [""]
     modules = dict(model.named_modules(remove_duplicate=False))
-    parts = {path: read_part(modules[path]) for path in paths}
+    parts = {path: read_layers(modules[path]) for path in paths}
     covered = not any(isinstance(part, str) for part in parts.values())
     unpatched = not any("forward" in vars(module) for module in model.modules())
     return Reading(model, parts, named is not None, paths == stack and covered and unpatched)
@@ -64,13 +60,6 @@ def read_model(model: nn.Module, layers: Choice | None = None) -> Reading:
 
 def is_hugging_face(model: nn.Module) -> bool:
     return any(kind.__name__ == "PreTrainedModel" for kind in type(model).__mro__)
-
-
-def read_part(module: nn.Module) -> tuple[Layer, ...] | str:
-    try:
-        return read_layers(module)
-    except NotCovered as reason:
-        return str(reason)
 
 
 def members(module: nn.Module, path: str) -> list[tuple[str, nn.Module]]:

@@ -7,14 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from lemmaformer.auditing.plain_network import (
-    GELU,
-    RELU,
-    TANH_GELU,
-    Activation,
-    Affine,
-    Readout,
-)
+from lemmaformer.auditing.plain_network import GELU, RELU, TANH_GELU, Activation, Affine, Readout
 
 ACTIVATIONS = {
     "ReLU": RELU,
@@ -56,13 +49,9 @@ def require_finite_weights(model: nn.Module, prefix: str = "") -> None:
             raise ValueError(f"{name} has non-finite weights (NaN or infinity)")
 
 
-def float64_copy(tensor: Tensor) -> Tensor:
-    return tensor.detach().to("cpu", torch.float64, copy=True)
-
-
 def affine(weight: Tensor, bias: Tensor | None) -> Affine:
-    W = float64_copy(weight)
-    return Affine(W, W.new_zeros(len(W)) if bias is None else float64_copy(bias))
+    bias = torch.zeros(len(weight)) if bias is None else bias
+    return Affine(*(x.detach().to("cpu", torch.float64, copy=True) for x in (weight, bias)))
 
 
 def read_linear(module: Any, where: str) -> Affine:

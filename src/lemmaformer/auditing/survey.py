@@ -1,18 +1,19 @@
 """Pass the inputs through the model a batch at a time, and keep the worst that each layer shows."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 
 import torch
 from torch import Tensor
+from tqdm import tqdm
 
 from lemmaformer.auditing.kinks import CANCELLATION, from_one_side
 from lemmaformer.auditing.local_bounds import local_bounds
 from lemmaformer.auditing.local_slope import Function, local_slopes, probe, slope_and_trust
 from lemmaformer.auditing.plain_network import AttentionLayer, Layer, token_norm
-from lemmaformer.auditing.running.embedding import find_embedding
+from lemmaformer.auditing.running.embedding import find_start
 from lemmaformer.auditing.running.exported import has_columns
 from lemmaformer.auditing.running.inputs import Batch
 from lemmaformer.auditing.running.subject import Subject, blamed_on
@@ -38,26 +39,24 @@ class Tally:
 
 
 class Survey:
-    def __init__(self, subject: Subject, step: Callable[[float], object]) -> None:
-        """`step` hears of each share of a sequence that is done."""
-        self.subject, self.step = subject, step
+    def __init__(self, subject: Subject, progress: tqdm) -> None:
+        self.subject, self.progress = subject, progress
         self.rows: dict[Key, Tally] = {}
         self.measured: float | None = 0.0
         self.span = "is taken from the first layer's input"  # or else why it is not taken at all
         self.doubted: dict[str, None] = {}  # where autograd and a difference quotient disagree
 
+    def step(self, sequences: float = 0) -> None:
+        self.progress.update(min(sequences, self.progress.total - self.progress.n))
+
     def add(self, batch: Batch) -> None:
-        whole = self.subject.reading.whole
         calls, output = self.trace(batch)
         share = len(batch.tokens) / (2 * len(calls))  # the whole model takes the other half
         runs: Counter[str] = Counter()
         chain: list[Layer] = []
         source, before, carried = None, calls[0].X, calls[0].X.double()
         for call in calls:
-            if not call.X.equal(before):
-                if whole:
-                    raise altered("the model")
-                source = None
+            source = source if call.X.equal(before) else None
             X = call.X.double() if source is None else carried
             place, layers = (call.path, runs[call.path]), self.plain_form(call)
             if isinstance(layers, str):
@@ -74,11 +73,8 @@ class Survey:
                 source, chain = (*place, len(layers) - 1), [*chain, *layers]
             before = call.output
             runs[call.path] += 1
-        if whole:
-            if not output.equal(before):
-                raise altered("the model")
-            X = self.columns(calls[0], calls[0].X)
-            slope = self.plain_slope(chain, X)
+        if self.subject.reading.whole:
+            slope = self.plain_slope(chain, self.columns(calls[0], calls[0].X))
             self.measured = max(self.measured or 0.0, slope)
         elif self.measured is not None:
             self.measure_whole(batch, output)
@@ -101,6 +97,9 @@ class Survey:
                 f"{name or 'the model'} never turns floats into floats in this forward pass: "
                 "name the modules that do with layers="
             )
+        following = [*(call.X for call in calls[1:]), output]
+        if reading.whole and not all(map(torch.equal, (c.output for c in calls), following)):
+            raise altered("the model")
         return calls, output
 
     def plain_form(self, call: Call) -> tuple[Layer, ...] | str:
@@ -148,8 +147,7 @@ class Survey:
             row.sources.add(source)
             row.note(length=X.shape[-1], entering=token_norm(X))
             local, slope, X = local_bounds(layer, X), self.plain_slope([layer], X), layer(X)
-            row.note(measured=slope, local=float(local.max()))
-            row.note(token_norm=token_norm(X))
+            row.note(measured=slope, local=float(local.max()), token_norm=token_norm(X))
             source, slack = (*place, index), slack * local.clamp(min=1)
             self.step(share / len(layers))
 
@@ -165,39 +163,30 @@ class Survey:
         require_agreement(X, theirs(start), where, slack)
         return self.rows_of(call, X)
 
-    def tick(self) -> None:
-        self.step(0)
-
     def plain_slope(self, layers: Sequence[Layer], X: Tensor) -> float:
         function = partial(composed, [*from_one_side(layers, X)])
-        return float(local_slopes(function, X, tick=self.tick).max())
+        return float(local_slopes(function, X, tick=self.step).max())
 
     def measure(self, function: Function, X: Tensor, name: str) -> float:
         """The slope of any function of one sequence."""
         with blamed_on(f"{name} cannot be measured"):
             if not function(X.detach().requires_grad_()).requires_grad:
                 raise ValueError("autograd cannot follow it, as under no_grad or after detach()")
-            slope, trusted = slope_and_trust(function, X, self.tick)
+            slope, trusted = slope_and_trust(function, X, self.step)
             if not trusted:
                 self.doubted[name] = None
         return slope
 
     def measure_whole(self, batch: Batch, output: Tensor) -> None:
         """The layers' figures stand even if this one cannot be had."""
-        subject = self.subject
-        function: Function
-        if not subject.ids:
-            function, X = (lambda X: subject.run(batch, X.clone())), subject.fed(batch.tokens)
-            self.span = "is taken from the inputs"
-        elif embedding := find_embedding(subject, batch):
-            function, X = partial(embedding.run_from, subject, batch), embedding.vectors
-            self.span = f"is taken from the output of {embedding.path}"
-        else:
+        if (start := find_start(self.subject, batch)) is None:
             self.measured, self.span = None, "is missing, since no nn.Embedding reads the ids"
             return
+        where, function, X = start
         require_repeatable(function, X, output, "the model")
         try:
             self.measured = max(self.measured or 0.0, self.measure(function, X, "the model"))
+            self.span = f"is taken from {where}"
         except ValueError as error:
             self.measured, self.span = None, f"is missing, since {str(error).rstrip('.')}"
 

@@ -1,56 +1,48 @@
-"""Find where a model turns ids into vectors. Its slope is taken from there."""
+"""Find where the whole model's slope starts: at its inputs, or where ids become vectors."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from lemmaformer.auditing.local_slope import Function
 from lemmaformer.auditing.running.inputs import Batch
 from lemmaformer.auditing.running.subject import Subject
 from lemmaformer.auditing.running.tracing import output_of
 
 
-@dataclass(frozen=True)
-class Embedding:
-    path: str
-    earlier_runs: int  # an encoder and a decoder may share the module
-    vectors: Tensor
-
-    def run_from(self, subject: Subject, batch: Batch, vectors: Tensor) -> Tensor:
-        """The model's output, with these vectors in place of the embedding's."""
-        runs = count()
-
-        def swap(*_: Any) -> Tensor | None:
-            return vectors.clone() if next(runs) == self.earlier_runs else None
-
-        with subject.twin.get_submodule(self.path).register_forward_hook(swap):
-            return subject.run(batch)
-
-
-def find_embedding(subject: Subject, batch: Batch) -> Embedding | None:
-    ids = subject.fed(batch.tokens)
+def find_start(subject: Subject, batch: Batch) -> tuple[str, Function, Tensor] | None:
+    """The first floats that stand for the tokens: their name, the model from there, their value."""
+    tokens = subject.fed(batch.tokens)
+    if not subject.ids:
+        return "the inputs", lambda X: subject.run(batch, X.clone()), tokens
     own = getattr(subject.twin, "embeddings", None) if subject.hugging_face else None
-    modules = subject.twin.named_modules()
-    paths: dict[Any, str] = {
-        m: path for path, m in modules if m is own or isinstance(m, nn.Embedding)
-    }
-    runs = {module: count() for module in paths}
-    found: list[tuple[int, Embedding]] = []
+    paths = {module: path for path, module in subject.twin.named_modules()}
+    embeddings = [m for m in paths if isinstance(m, nn.Embedding)] if own is None else [own]
+    runs: list[tuple[int, str, Tensor]] = []  # an encoder and a decoder may share a module
+
+    def run_with(hook: Callable[..., Tensor | None], ids: Tensor | None = None) -> Tensor:
+        with ExitStack() as hooks:
+            for module in embeddings:
+                hooks.enter_context(module.register_forward_hook(hook))
+            return subject.run(batch, ids)
 
     def note(module: nn.Module, args: Any, output: Any) -> None:
-        reads = likeness(args[0], ids) if args and torch.is_tensor(args[0]) else 0
-        score, run = reads if own is None else int(module is own), next(runs[module])
-        if score:
-            found.append((score, Embedding(paths[module], run, output_of(lambda: output).clone())))
+        score = likeness(args[0], tokens) if args and torch.is_tensor(args[0]) else 0
+        runs.append((score if own is None else 1, paths[module], output_of(lambda: output).clone()))
 
-    with ExitStack() as hooks:
-        for module in paths:
-            hooks.enter_context(module.register_forward_hook(note))
-        subject.run(batch, ids)
-    return max(found, key=lambda pair: pair[0])[1] if found else None
+    def run_from(vectors: Tensor) -> Tensor:
+        places = count()
+        return run_with(lambda *_: vectors.clone() if next(places) == best else None)
+
+    run_with(note, tokens)
+    if not any(scores := [score for score, *_ in runs]):
+        return None
+    best = scores.index(max(scores))
+    return f"the output of {runs[best][1]}", run_from, runs[best][2]
 
 
 def likeness(read: Tensor, ids: Tensor) -> int:

@@ -52,25 +52,15 @@ def as_tensor(values: Tensor | ArrayLike, name: str) -> Tensor:
     return tensor
 
 
-def as_hidden(mask: Tensor, name: str) -> Tensor:
+def as_hidden(values: Tensor | ArrayLike, name: str) -> Tensor:
     """Either of PyTorch's forms of mask, as booleans that are True at what is hidden."""
+    mask = as_tensor(values, name)
     if mask.dtype != torch.bool and not ((mask == 0) | (mask == -math.inf)).all():
         raise ValueError(
             f"{name} must be boolean, or hold only 0 and -inf. True hides a token, so for a "
             "tokenizer's attention_mask, pass attention_mask == 0"
         )
     return mask.cpu() != 0
-
-
-def read_mask(values: Tensor | ArrayLike) -> Tensor:
-    """Entry (j, l) is True if token j may not see token l."""
-    mask = as_tensor(values, "mask")
-    if mask.ndim != 2 or mask.shape[0] != mask.shape[1]:
-        raise ValueError(
-            f"mask must be (length, length), got {tuple(mask.shape)}. "
-            "A mask for padding goes in padding_mask="
-        )
-    return as_hidden(mask, "mask")
 
 
 def read_ids(values: Any, name: str) -> tuple[Tensor, Tensor | None]:
@@ -131,7 +121,7 @@ class Sequences:
                 raise ValueError("attention_mask must be 1 at real tokens and 0 at padding")
             paddings.append(real == 0)
         if padding_mask is not None:
-            paddings.append(as_hidden(as_tensor(padding_mask, "padding_mask"), "padding_mask"))
+            paddings.append(as_hidden(padding_mask, "padding_mask"))
         paddings = [torch.atleast_2d(padding) for padding in paddings]
         if any(not padding.equal(paddings[0]) for padding in paddings):
             raise ValueError("padding_mask, or attention_mask, disagrees with the inputs' padding")
@@ -159,20 +149,22 @@ class Sequences:
         return replace(self, tokens=tokens, extras=extras)
 
     @property
+    def blanks(self) -> Tensor:
+        """True at padding, whether or not the caller declared any."""
+        undeclared = torch.tensor(False).expand(self.tokens.shape[:2])
+        return undeclared if self.padding is None else self.padding
+
+    @property
     def longest(self) -> int:
-        if self.padding is None:
-            return self.tokens.shape[1]
-        return int((~self.padding).sum(dim=1).max())
+        return int((~self.blanks).sum(dim=1).max())
 
     def batches(self, size: int) -> Iterator[Batch]:
         """Up to `size` sequences at a time, which were padded in the same places."""
         groups = defaultdict(list)
-        for row in range(len(self.tokens)):
-            groups[b"" if self.padding is None else self.padding[row].numpy().tobytes()].append(row)
+        for row, blanks in enumerate(self.blanks.numpy()):
+            groups[blanks.tobytes()].append(row)
         for group in groups.values():
-            places = torch.arange(self.tokens.shape[1])
-            if self.padding is not None:
-                places = places[~self.padding[group[0]]]
+            (places,) = torch.where(~self.blanks[group[0]])
             yield from (self.batch(rows, places) for rows in torch.tensor(group).split(size))
 
     def batch(self, rows: Tensor, places: Tensor) -> Batch:

@@ -20,12 +20,8 @@ Trial = Callable[[Batch, int | None, dict[str, Any]], dict[str, Tensor]]
 
 OUTPUT = "."
 NOISE = 1e-5  # smaller discrepancies count as a tie
-MOST_TRIALS = 2048
+TRIALS = 2048  # at most, in one search
 FITS, FAILS = (NOISE, 0.0), (math.inf, math.inf)
-ENTANGLED = (
-    "the model's output for one sequence changes from run to run, or with the others in its "
-    "batch. Call model.eval(), and switch off whatever is still random"
-)
 
 
 def stray(part: Tensor, whole: Tensor) -> float:
@@ -58,65 +54,56 @@ def misfit(together: dict[str, Tensor], apart: list[dict[str, Tensor]]) -> tuple
     return max(errors[OUTPUT], NOISE), sum(min(e, 1) for e in errors.values() if e > TOLERATED)
 
 
-def separable_axis(trial: Trial, inputs: Sequences, usual: int, max_length: int) -> int:
-    """The axis along which two slices give the same outputs together as apart."""
-
-    def leak(axis: int, quiet: bool = True) -> tuple[float, float]:
-        tokens = inputs.tokens.movedim(axis, 0)[:8, :max_length].cpu().nan_to_num(0, 0, 0)
-        if len(tokens) == 1:
-            return FITS
-        other = 1 + int((tokens[1:] != tokens[0]).flatten(1).sum(dim=1).argmax())
-        extras = {k: v.movedim(axis, 0)[:8, :max_length] for k, v in inputs.extras.items()}
-        few, places = replace(inputs, tokens=tokens, extras=extras), torch.arange(tokens.shape[1])
-        try:
-            together, *apart = (
-                trial(few.batch(torch.tensor(rows), places), axis, {})
-                for rows in ([0, other], [0], [other])
-            )
-        except (TypeError, ValueError):
-            if quiet:
-                return FAILS
-            raise
-        return misfit(together, apart)
-
-    errors = {axis: leak(axis) for axis in (usual, 1 - usual)}
-    axis = min(errors, key=errors.__getitem__)
-    if errors[axis][0] > TOLERATED:
-        leak(usual, quiet=False)
-        raise ValueError(ENTANGLED)
-    return axis
+def sample(inputs: Sequences, axis: int, whole: bool, max_length: int) -> list[Batch]:
+    """Sequences with their padding, together and then apart: all, or two that differ most."""
+    padded = replace(inputs, padding=None).along(axis)
+    rows, places = map(torch.arange, padded.tokens.shape[:2])
+    if not whole:
+        places, few = places[:max_length], padded.tokens[:8, :max_length].nan_to_num(0, 0, 0)
+        unlike = (few != few[0]).flatten(1).sum(dim=1)
+        rows = torch.tensor([0, int(unlike.argmax())])[: len(rows)]
+    batches = [padded.batch(chosen, places) for chosen in (rows, *rows.split(1))]
+    return [replace(batch, tokens=batch.tokens.nan_to_num(0, 0, 0)) for batch in batches]
 
 
-def divide(
-    trial: Trial, inputs: Sequences, arguments: Arguments, axes: tuple[int, ...]
+def find_layout(
+    trial: Trial, inputs: Sequences, arguments: Arguments, axes: tuple[int, ...], max_length: int
 ) -> tuple[int, Arguments]:
     """The tokens' axis, and each sequence's share of the other arguments.
 
-    A square mask looks like a row for each sequence. So the right division is the one that gives
-    the outputs of the batch as the caller passed it.
+    The right ones give the same outputs apart as together. A square mask looks like a row for
+    each sequence, so with other arguments the batch is run whole, as the caller passed it.
     """
-    padded = replace(inputs, tokens=inputs.tokens.nan_to_num(0, 0, 0), padding=None)
 
-    def outputs(
-        source: Sequences, axis: int, size: int, given: Arguments
-    ) -> list[dict[str, Tensor]]:
-        return [trial(batch, axis, given.of(batch)) for batch in source.along(axis).batches(size)]
+    def outputs(batches: list[Batch], axis: int, given: Arguments) -> list[dict[str, Tensor]]:
+        return [trial(batch, axis, given.of(batch)) for batch in batches]
 
-    (together,) = outputs(padded, 0, len(inputs.tokens), arguments)
+    whole = bool(arguments.values)
     least, best = FAILS, (axes[0], arguments)
-    # A model that sizes its mask by the longest sequence can run a short one only unpadded.
-    for source, axis in product([padded] if inputs.padding is None else [padded, inputs], axes):
-        for divided in islice(arguments.divisions(inputs.tokens.shape[axis]), MOST_TRIALS):
-            with suppress(TypeError, ValueError):
-                error = misfit(together, outputs(source, axis, 1, divided))
-                if error == FITS:
-                    return axis, divided
-                if error < least:
-                    least, best = error, (axis, divided)
+    for axis in axes:
+        with suppress(TypeError, ValueError):
+            batch, *padded = sample(inputs, axis, whole, max_length)
+            (together,) = outputs([batch], axis, arguments)
+            # A model that sizes its mask by the longest sequence can run a short one only unpadded.
+            forms = [padded]
+            if whole and inputs.padding is not None:
+                forms.append([*inputs.along(axis).batches(1)])
+            for apart, divided in product(forms, islice(arguments.divisions(len(padded)), TRIALS)):
+                with suppress(TypeError, ValueError):
+                    error = misfit(together, outputs(apart, axis, divided))
+                    if error == FITS:
+                        return axis, divided
+                    if error < least:
+                        least, best = error, (axis, divided)
     if least[0] <= TOLERATED:
         return best
-    if misfit(together, outputs(padded, 0, len(inputs.tokens), arguments))[0] > TOLERATED:
-        raise ValueError(ENTANGLED)
+    batch, *apart = sample(inputs, axes[0], whole, max_length)
+    together, *again = outputs([batch, *([batch] if whole else apart)], axes[0], arguments)
+    if misfit(together, again)[0] > TOLERATED:
+        raise ValueError(
+            "the model's output for one sequence changes from run to run, or with the others in "
+            "its batch. Call model.eval(), and switch off whatever is still random"
+        )
     raise ValueError(
         f"no way to share {', '.join(arguments.values)} among the sequences gives each the output "
         "that it has in the batch. Audit them one at a time"

@@ -14,7 +14,7 @@ from lemmaformer.auditing.running.arguments import DECODER_IDS, Arguments
 from lemmaformer.auditing.running.cutting import cut_padding
 from lemmaformer.auditing.running.exported import has_columns, is_exported
 from lemmaformer.auditing.running.inputs import EMBEDDED, NOT_FOR_THE_MODEL, Batch, Sequences
-from lemmaformer.auditing.running.layout import OUTPUT, divide, separable_axis
+from lemmaformer.auditing.running.layout import OUTPUT, find_layout
 from lemmaformer.auditing.running.sandbox import Sandbox
 from lemmaformer.auditing.running.tracing import output_of, recording
 from lemmaformer.auditing.running.twin import twin_of, watched_twin
@@ -60,11 +60,8 @@ class Subject:
             self.dtype = torch.float64
         self.twin = watched_twin(model, "model") if reading.whole else twin_of(model, self.dtype)
         self.two_sided = getattr(getattr(model, "config", None), "is_encoder_decoder", False)
-        if (
-            self.hugging_face
-            and self.two_sided
-            and {*inputs.others} & {"labels", DECODER_IDS} == {"labels"}
-        ):
+        has_labels = "labels" in inputs.others and DECODER_IDS not in inputs.others
+        if self.hugging_face and self.two_sided and has_labels:
             raise ValueError(f"the audit does not feed labels to a decoder: add {DECODER_IDS}")
         self.taken = inspect.signature(self.twin.forward).parameters
         unused = [k for k in NOT_FOR_THE_MODEL if self.hugging_face or k not in self.taken]
@@ -80,8 +77,11 @@ class Subject:
         self.axis = self.sequence_axis(inputs, max_length)
         self.sequences = inputs.along(self.axis)
         require_length(self.sequences.longest, max_length)
-        if mask is not None and len(mask) != (L := self.sequences.tokens.shape[1]):
-            raise ValueError(f"the mask is for {len(mask)} tokens, but the inputs have {L}")
+        if mask is not None and mask.shape != (square := (self.sequences.tokens.shape[1],) * 2):
+            raise ValueError(
+                f"mask must be (length, length) = {square}, got {tuple(mask.shape)}. "
+                "A mask for padding goes in padding_mask="
+            )
         if self.axis is None and isinstance(model, ENCODERS):
             self.axis = 0 if self.batch_first else 1
         elif self.hugging_face:
@@ -127,11 +127,8 @@ class Subject:
             return usual
         if inputs.padding is None or inputs.others:
             require_length(tokens.shape[1 - usual], max_length)
-        if inputs.others:
-            axes = (0,) if self.hugging_face else (usual, 1 - usual)
-            axis, self.arguments = divide(self.trial, inputs, self.arguments, axes)
-        else:
-            axis = separable_axis(self.trial, inputs, usual, max_length)
+        axes = (0,) if self.hugging_face else (usual, 1 - usual)
+        axis, self.arguments = find_layout(self.trial, inputs, self.arguments, axes, max_length)
         if axis and inputs.name == "input_ids":
             raise ValueError("this model takes (length, sequences), unlike a tokenizer's output")
         return axis
