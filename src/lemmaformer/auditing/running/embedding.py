@@ -32,7 +32,8 @@ def find_start(subject: Subject, batch: Batch) -> tuple[str, Function, Tensor] |
 
     def note(module: nn.Module, args: Any, output: Any) -> None:
         score = likeness(args[0], tokens) if args and torch.is_tensor(args[0]) else 0
-        runs.append((score if own is None else 1, paths[module], output_of(lambda: output).clone()))
+        score = score if own is None else 1
+        runs.append((score, paths[module], output_of(lambda: output).clone() if score else output))
 
     def run_from(vectors: Tensor) -> Tensor:
         places = count()

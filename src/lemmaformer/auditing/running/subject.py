@@ -74,6 +74,7 @@ class Subject:
                 "inputs. Masks go in padding_mask= and mask="
             )
         self.name, self.arguments = inputs.name, Arguments.read(inputs.others, self.dtype)
+        self.check_stock_inputs(inputs.tokens)
         self.axis = self.sequence_axis(inputs, max_length)
         self.sequences = inputs.along(self.axis)
         require_length(self.sequences.longest, max_length)
@@ -115,10 +116,6 @@ class Subject:
     def sequence_axis(self, inputs: Sequences, max_length: int) -> int | None:
         """The axis of the inputs that counts sequences, or None if they are a single one."""
         model, tokens = self.twin, inputs.tokens
-        if self.hugging_face:
-            self.check_hugging_face_inputs(tokens)
-        if isinstance(model, ENCODERS):
-            self.check_encoder_inputs(tokens)
         if tokens.ndim <= (1 if self.ids else 2):
             is_sound = self.hugging_face and not self.ids and self.name != EMBEDDED
             return 0 if is_sound else None  # which comes as (sequences, time)
@@ -139,27 +136,27 @@ class Subject:
             output = self.forward(batch, self.fed(batch.tokens), others)
         return {call.path: call.output for call in calls} | {OUTPUT: output}
 
-    def check_hugging_face_inputs(self, tokens: Tensor) -> None:
-        takes_ids = self.twin.main_input_name == "input_ids" and self.name != EMBEDDED
-        if self.ids != takes_ids:
-            wanted = f"integer token ids, or dict({EMBEDDED}=vectors)" if takes_ids else "floats"
-            raise TypeError(f"this model takes {wanted}, got {tokens.dtype}")
-        if self.ids and (tokens.ndim > 2 or tokens.dtype == torch.bool):
-            raise ValueError(f"token ids must be (sequences, length), got {tuple(tokens.shape)}")
-        if self.name == EMBEDDED and self.reading.whole:
-            d = self.twin.get_input_embeddings().weight.shape[1]
-            require_vectors(tokens, "sequences, length", d)
-
-    def check_encoder_inputs(self, tokens: Tensor) -> None:
-        heads = [part for part in self.twin.modules() if isinstance(part, nn.MultiheadAttention)]
-        if type(self.twin) not in ENCODERS or not heads:
-            return
-        if len({part.batch_first for part in heads}) > 1:
-            raise ValueError("the encoder's layers disagree about batch_first")
-        if self.ids:
-            raise TypeError(f"an encoder takes embedded tokens as floats, got {tokens.dtype}")
-        layout = "sequences, length" if self.batch_first else "length, sequences"
-        require_vectors(tokens, layout, heads[0].embed_dim)
+    def check_stock_inputs(self, tokens: Tensor) -> None:
+        """What a stock model takes is known, so say what is wrong before it fails."""
+        model, layout, d = self.twin, "sequences, length", None
+        heads = [part for part in model.modules() if isinstance(part, nn.MultiheadAttention)]
+        if self.hugging_face:
+            takes_ids = model.main_input_name == "input_ids" and self.name != EMBEDDED
+            if self.ids != takes_ids:
+                wanted = f"integer ids, or dict({EMBEDDED}=vectors)" if takes_ids else "floats"
+                raise TypeError(f"this model takes {wanted}, got {tokens.dtype}")
+            if self.ids and (tokens.ndim > 2 or tokens.dtype == torch.bool):
+                raise ValueError(f"token ids must be ({layout}), got {tuple(tokens.shape)}")
+            if self.name == EMBEDDED and self.reading.whole:
+                d = model.get_input_embeddings().weight.shape[1]
+        elif type(model) in ENCODERS and heads:
+            if len({part.batch_first for part in heads}) > 1:
+                raise ValueError("the encoder's layers disagree about batch_first")
+            if self.ids:
+                raise TypeError(f"an encoder takes embedded tokens as floats, got {tokens.dtype}")
+            layout, d = layout if self.batch_first else "length, sequences", heads[0].embed_dim
+        if d and (tokens.ndim not in (2, 3) or tokens.shape[-1] != d):
+            raise ValueError(f"inputs must be ({layout}, {d}), got {tuple(tokens.shape)}")
 
     def check_tokens(self, batch: Batch) -> None:
         tokens, L = batch.tokens, len(batch.places)
@@ -221,11 +218,6 @@ class Subject:
             if self.name and not masks and (others or self.name in taken):
                 return output_of(self.twin, **{self.name: tokens}, **extras, **others)
             return output_of(self.twin, tokens, *masks, **extras)
-
-
-def require_vectors(tokens: Tensor, layout: str, d: int) -> None:
-    if tokens.ndim not in (2, 3) or tokens.shape[-1] != d:
-        raise ValueError(f"inputs must be ({layout}, {d}), got {tuple(tokens.shape)}")
 
 
 def require_length(L: int, max_length: int) -> None:
