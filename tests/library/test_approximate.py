@@ -1,4 +1,5 @@
 import math
+import re
 import subprocess
 import sys
 
@@ -165,7 +166,9 @@ def test_what_is_out_of_reach_is_refused_before_f_is_called(change, message):
     assert not calls
 
 
-@pytest.mark.parametrize(("d", "L", "M"), [(1, 2, 30), (1, 3, 8), (2, 2, 4), (1, 1, 300)])
+@pytest.mark.parametrize(
+    ("d", "L", "M"), [(1, 2, 30), (1, 3, 8), (2, 2, 4), (1, 1, 300), (6, 1, 3), (8, 1, 3)]
+)
 @pytest.mark.parametrize("layout", ["deep", "wide"])
 def test_the_estimate_of_bits_covers_the_rounding_seen(d, L, M, layout):
     def rough(X):
@@ -173,26 +176,59 @@ def test_the_estimate_of_bits_covers_the_rounding_seen(d, L, M, layout):
 
     net = lf.approximate(rough, d=d, L=L, K=1, M=M, layout=layout)
     corners = np.random.default_rng(0).integers(0, M, (20, d, L)) / M
+    corners[0] = 0  # its id can be a power of two, where rounding changes its step
     seen = np.abs(plain_numpy(net, corners) - rough(corners)).max()
     assert seen <= 1e-3 * 2.0 ** (net.plan.bits - 53)
 
 
+def test_a_parked_column_does_not_drift():
+    net = lf.approximate(np.zeros_like, d=1, L=2, K=1, M=100)
+    assert np.abs(plain_numpy(net, np.zeros((1, 1, 2)))).max() <= 1e-3 * 2.0 ** (net.plan.bits - 53)
+
+
+def constants_named(f, **request):
+    """The least K and the one to try, from the refusal of K = 1."""
+    with pytest.raises(ValueError, match="need K ≥ .* try K = ") as caught:
+        lf.approximate(f, K=1, batched=True, **request)
+    return map(float, re.findall(r"(?:need K ≥|try K =) ([\d.]+)", str(caught.value)))
+
+
 @pytest.mark.parametrize(
-    ("f", "alpha", "needed"),
+    ("f", "alpha", "least", "most"),
     [
-        (lambda X: np.sin(40 * X), 1, 37),
-        (lambda X: np.where(X < 0.5, -1.0, 1.0), 0.5, 10.8),
-        (lambda X: X - X[..., ::-1], 1, 1.42),  # only a diagonal shows it
-        (lambda X: X + X[..., ::-1] - 1, 1, 1.42),
+        (lambda X: np.sin(40 * X), 1, 37, 40),
+        (lambda X: np.where(X < 0.5, -1.0, 1.0), 0.5, 10.8, np.inf),
+        (lambda X: X - X[..., ::-1], 1, 1.41, 1.42),  # only a diagonal shows it
+        (lambda X: X + X[..., ::-1] - 1, 1, 1.41, 1.42),
+        (lambda X: np.sin(58 * np.pi * X), 1, 150, 183),  # zero at every grid point
+        (lambda X: 20 * np.maximum(X - 28 / 29, 0), 1, 19, 20),  # and so is this
     ],
 )
-def test_a_table_that_contradicts_k_is_refused_with_a_k_that_serves(f, alpha, needed):
-    request = {"d": 1, "L": 2, "M": 29, "alpha": alpha, "batched": True}
-    with pytest.raises(ValueError, match=f"need K ≥ {needed} "):
-        lf.approximate(f, K=1, **request)
-    lf.approximate(f, K=needed, **request)
+def test_a_target_that_contradicts_k_is_refused_with_a_k_that_serves(f, alpha, least, most):
+    request = {"M": 29, "alpha": alpha}
+    needed, _ = constants_named(f, d=1, L=2, **request)
+    assert least <= needed <= most
+    lf.approximate(f, d=1, L=2, K=needed, batched=True, **request)
     with pytest.raises(ValueError, match="need K ≥"):
-        lf.approximate_vector(f, dx=2, dy=2, K=0.99 * needed, M=29, alpha=alpha, batched=True)
+        lf.approximate_vector(f, dx=2, dy=2, K=1.4, batched=True, **request)
+
+
+@pytest.mark.parametrize("frequency", [3, 7, 40, 30 * np.pi, 100])
+def test_the_k_to_try_serves_on_the_finer_grid_that_eps_then_asks_for(frequency):
+    def wave(X):
+        return np.sin(frequency * X)
+
+    request, X = {"d": 1, "L": 1, "eps": 0.1, "alpha": 1}, np.linspace(0, 1, 999)[:, None, None]
+    _, K = constants_named(wave, **request)
+    assert np.abs(lf.approximate(wave, K=K, **request)(X) - wave(X)).max() < 0.1
+
+
+def test_a_cusp_whose_input_is_rounded_to_float32_is_served():
+    def cusp(X):
+        return np.abs(X.astype(np.float32) - 0.3) ** 0.3
+
+    net = lf.approximate(cusp, d=1, L=1, K=1, M=20_000, alpha=0.3)
+    assert net([[0.8]]) == pytest.approx(0.5**0.3)
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])

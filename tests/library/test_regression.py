@@ -160,6 +160,19 @@ def test_honest_noise_is_clipped_even_where_the_function_is_k(noise, monkeypatch
         assert np.abs(fit(x[:, None, None], y[:, None, None], K=1, M=M)).max() <= 1
 
 
+def test_ten_scattered_samples_of_a_steep_line_are_never_taken_for_noise():
+    for x in np.random.default_rng(0).random((100, 10)):
+        with pytest.raises(ValueError, match="raise K"):
+            fit(x, 100 * x, K=1, M=10)
+
+
+def test_loud_noise_is_averaged_away_if_the_boxes_hold_enough_samples():
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        x, y = rng.random(100_000), rng.normal(1, 100, 100_000)
+        assert fit(x, y, K=1, M=2)([0.2, 0.7]) == pytest.approx(1, abs=1.5)
+
+
 def test_rounding_past_k_is_clipped():
     x = np.random.default_rng(0).random(500)
     assert fit(x, np.full(500, 0.1, dtype=np.float32), K=0.1, M=4)([0.3]) == pytest.approx(0.1)

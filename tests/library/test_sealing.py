@@ -118,6 +118,21 @@ def test_the_passes_make_no_rounding_error_in_any_order(L, M, layout):
 
 
 @LAYOUTS
+@pytest.mark.parametrize(
+    ("dx", "dy", "L", "M"),
+    [(1, 1, 1, 2), (1, 1, 1, 5000), (8, 1, 8, 2), (3, 30, 10, 3), (1, 60, 60, 2)],
+)
+def test_the_weights_meet_the_condition_of_the_proposition(dx, dy, L, M, layout):
+    request = {"dx": dx, "dy": dy, "L": L, "K": 1, "M": M, "layout": layout, "batched": True}
+    net = lf.approximate_vector(lambda x: np.zeros((len(x), dy)), **request).transformer
+    seal = net.plan._seal
+    for layer in net.layers[: net.stages["seal gaps"].stop // seal.passes]:
+        top = net.positional.max() + seal.edges()[-1]
+        steep, starts = layer.W2[:, 1::3], -layer.b1[::3]
+        assert (top + steep @ (top - starts)).max() <= 2**53 * seal.step
+
+
+@LAYOUTS
 def test_in_fractions_no_float_is_in_a_gap_and_a_fraction_there_is_refused(layout):
     net = lf.approximate(np.positive, d=1, L=1, K=1, M=5, layout=layout)
     ends = np.array(net._cracks)
@@ -178,9 +193,11 @@ def test_a_state_of_another_size_is_still_refused():
         lf.approximate(np.zeros_like, d=1, L=2, K=1, M=4).to_torch().load_state_dict(stored)
 
 
-def test_a_kink_moved_by_one_float_is_not_skipped():
+@pytest.mark.parametrize("moved", [(0, 1, 0), (1, 0, 0), (-1, 0, 0), (-2, -2, -2), (2, 2, 2)])
+def test_kinks_moved_by_a_float_or_two_are_not_skipped(moved):
     net = lf.approximate(reversal, d=1, L=2, K=1, M=4)
-    layers = list(net.layers[:8])
-    layers[2] = replace(layers[2], b1=layers[2].b1 + [0, net.plan._seal.step, 0])
-    changed, X = lf.Transformer(net.positional, layers), np.random.default_rng(0).random((50, 1, 2))
+    layers, seal = list(net.layers[:8]), net.plan._seal
+    layers[2] = replace(layers[2], b1=layers[2].b1 + np.multiply(moved, seal.step))
+    x = seal.edges()[:, None] + seal.step * np.arange(-3, 4)
+    changed, X = lf.Transformer(net.positional, layers), np.tile(x.reshape(-1, 1, 1), 2)
     assert np.array_equal(changed(X), plain_numpy(changed, X))

@@ -11,7 +11,7 @@ from lemmaformer.approximation.approximate import approximate
 from lemmaformer.approximation.sealing import Seal
 from lemmaformer.models.transformer import Transformer
 from lemmaformer.network.forward import forward
-from lemmaformer.network.numbers import RATIONALS
+from lemmaformer.network.numbers import RATIONALS, Array
 
 SEALING = Claim(
     id="book-sealing",
@@ -27,10 +27,11 @@ SEALING = Claim(
 SIZES = Sizes("L * M <= 40 and L <= 3", needed="M >= 2")
 
 
-def passes_of(seal: Seal, L: int) -> Transformer:
-    """The library's first stage alone, for L tokens of one entry."""
-    encoding = approximate(np.zeros_like, d=1, L=L, K=1, M=seal.M, eta=1 / 4).positional
-    return seal.before(Transformer(encoding, []))
+def first_stage(seal: Seal, L: int) -> tuple[Transformer, Array]:
+    """The library's passes alone, for L tokens of one entry, and the encoding that they hand on."""
+    layout = "wide" if seal.wide else "deep"
+    rest = approximate(np.zeros_like, d=1, L=L, K=1, M=seal.M, eta=1 / 4, layout=layout)
+    return seal.before(Transformer(rest.positional, [])), rest.positional
 
 
 @SEALING.check(
@@ -38,13 +39,16 @@ def passes_of(seal: Seal, L: int) -> Transformer:
 )
 def first_and_last_floats_agree(fewer: int = 0, *, L: int = 2, M: int = 7) -> Finding:
     """In fractions. A ramp never decreases, so every float between these two goes with them."""
-    seal = Seal.of(1, L, M, axes=L, wide=False)
-    net, edges = passes_of(replace(seal, passes=seal.passes - fewer), L), seal.edges()[1:-1]
-    ends = np.append(0, edges), np.append(np.nextafter(edges, 0), 1)
-    first, last = (forward(net, np.tile(x[:, None, None], L), RATIONALS) for x in ends)
-    whole = np.sum(first == last)
-    detail = f"after {seal.passes - fewer} passes, {whole} of {L * M} cells keep all their floats"
-    return decide(whole == L * M, detail)
+    middles, whole = (np.arange(M)[:, None, None] + 0.5) / M, 0
+    for wide in (False, True):
+        seal = Seal.of(1, L, M, axes=L, wide=wide)
+        net, encoding = first_stage(replace(seal, passes=seal.passes - fewer), L)
+        edges = seal.edges()[1:-1]
+        ends = np.append(0, edges), np.append(np.nextafter(edges, 0), 1)
+        first, last = (forward(net, np.tile(x[:, None, None], L), RATIONALS) for x in ends)
+        whole += np.sum((first == last) & (abs(first - encoding - middles) < 1 / (8 * M)))
+    detail = f"in the two layouts, {whole} of {2 * L * M} cells send all their floats to the middle"
+    return decide(whole == 2 * L * M, detail)
 
 
 @SEALING.check(
@@ -52,11 +56,13 @@ def first_and_last_floats_agree(fewer: int = 0, *, L: int = 2, M: int = 7) -> Fi
 )
 def float64_makes_no_error(finer: int = 1, *, L: int = 2, M: int = 7) -> Finding:
     """One pass in float64 and in fractions, on both sides of each edge and at random."""
-    seal = Seal.of(1, L, M, axes=L, wide=False)
-    seal = replace(seal, step=seal.step / finer, passes=1)
-    edges, anywhere = seal.edges()[1:-1], np.random.default_rng(0).random(20)
-    x = np.concatenate([edges - seal.step, edges, anywhere // seal.step * seal.step])
-    net, X = passes_of(seal, L), np.tile(x[:, None, None], L)
-    equal = np.sum(forward(net, X) == forward(net, X, RATIONALS))
-    verdict = "all" if equal == X.size else "not all"
-    return decide(equal == X.size, f"{verdict} of {X.size} entries come out exactly")
+    equal = []
+    for wide in (False, True):
+        seal = Seal.of(1, L, M, axes=L, wide=wide)
+        seal = replace(seal, step=seal.step / finer, passes=1)
+        edges, anywhere = seal.edges()[1:-1], np.random.default_rng(0).random(20)
+        x = np.concatenate([edges - seal.step, edges, anywhere // seal.step * seal.step])
+        (net, _), X = first_stage(seal, L), np.tile(x[:, None, None], L)
+        equal.append(forward(net, X) == forward(net, X, RATIONALS))
+    verdict = "all" if (exact := bool(np.all(equal))) else "not all"
+    return decide(exact, f"{verdict} of {np.size(equal)} entries come out exactly")

@@ -1,4 +1,4 @@
-"""Hold a table to the Hölder constant that was declared. This can refute, and never confirm."""
+"""Hold a target to the Hölder constant that was declared. This can refute, and never confirm."""
 
 import decimal
 from collections.abc import Iterator
@@ -7,30 +7,51 @@ import numpy as np
 
 from lemmaformer.approximation.costs import Plan
 from lemmaformer.network.numbers import Array, Scalar
-from lemmaformer.support.tabulation import SLACK
+from lemmaformer.support.tabulation import SLACK, Target, tabulate
+
+FEWEST_PROBES, MOST_PROBES = 32, 1024
+FLOAT32_STEP = 2.0**-23  # a target may round its input by this much
 
 
-def require_as_smooth_as_declared(table: Array, plan: Plan) -> None:
-    if plan.alpha is None or plan.M == 1:
-        return
+def smooth_table(
+    f: Target, points: Array, shape: tuple[int, ...], plan: Plan, batched: bool | None
+) -> Array:
+    """f at the grid's points, unless it is seen to be larger or rougher than the plan says."""
+    read, table = tabulate(f, points, shape, plan.K, batched)
+    if plan.alpha is None:
+        return table
+    on_grid = _between_cells(table, plan.M, plan.dx) if plan.M > 1 else []
     needed = max(
-        np.max((change - SLACK * plan.K) / (cells / plan.M) ** plan.alpha)
-        for change, cells in _changes(table.reshape(len(table), -1), plan.M, plan.dx)
+        np.max((change - SLACK * plan.K) / (cells / plan.M + FLOAT32_STEP) ** plan.alpha)
+        for change, cells in [_inside_cells(read, points, table, plan), *on_grid]
     )
     if needed > plan.K:
         raise ValueError(
-            f"f's values on the grid need K ≥ {rounded_up(needed):g} as a Hölder constant for "
-            f"alpha = {plan.alpha:g}, so with K = {plan.K:g} the error bound would be false. Raise "
-            "K or lower alpha. The deep and wide layouts also take M alone, with no bound."
+            f"f's values need K ≥ {rounded_up(needed):g} as a Hölder constant for alpha = "
+            f"{plan.alpha:g}, so with K = {plan.K:g} the error bound would be false. A finer grid "
+            f"may show more, so try K = {rounded_up(1.1 * needed):g}, or lower alpha. The deep and "
+            "wide layouts also take M alone, with no bound."
         )
+    return table
 
 
 def rounded_up(K: float) -> float:
     return float(decimal.Context(3, decimal.ROUND_UP).create_decimal(K))
 
 
-def _changes(values: Array, M: int, axes: int) -> Iterator[tuple[Array, Scalar]]:
+def _inside_cells(f: Target, points: Array, table: Array, plan: Plan) -> tuple[Array, Array]:
+    """Changes beyond a cell's error, which the grid misses if it keeps time with a wave."""
+    count = np.clip(len(points), FEWEST_PROBES, MOST_PROBES)
+    cells = np.linspace(0, len(points) - 1, count).round().astype(int)
+    shares = np.random.default_rng(0).random((count, *points.shape[1:]))
+    change = np.abs(f(points[cells] + shares / plan.M) - table[cells]).reshape(count, -1).max(1)
+    beyond = change > plan.K * (plan.dx**0.5 / plan.M) ** plan.alpha
+    return change * beyond, np.linalg.norm(shares.reshape(count, -1), axis=1)
+
+
+def _between_cells(table: Array, M: int, axes: int) -> Iterator[tuple[Array, Scalar]]:
     """How much the outputs change, and over how many cells' sides."""
+    values = table.reshape(len(table), -1)
     for axis in range(axes):
         lines = values.reshape(M**axis, M, -1)
         for cells in 2 ** np.arange((M - 1).bit_length()):

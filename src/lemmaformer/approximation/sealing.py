@@ -2,8 +2,8 @@
 
 It is the paper's ramps with gaps one `step` wide, and each pass of them shrinks what is left of a
 gap by the ratio of a cell to a step. Slopes so steep would magnify rounding beyond use, so the
-encoding lifts the tokens to where float64s are one step apart. Every sum is then a whole number of
-steps below 2^53, and is exact in any order.
+encoding lifts the tokens to where float64s are one step apart. A ramp's sums are then whole numbers
+of steps below 2^53, and are exact in any order.
 """
 
 from dataclasses import dataclass, replace

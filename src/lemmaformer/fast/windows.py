@@ -2,7 +2,7 @@
 
 A layer has a window when all its neurons read one number r·x, its bias b2 is zero, and its neurons
 cancel once all are active. It then moves only tokens with r·x between its outermost kinks.
-Equalities are demanded to a few units in the last place: no more than evaluating them would lose.
+Equalities are demanded to a few units in the last place, or less if the kinks are that close.
 """
 
 from collections.abc import Iterator
@@ -35,11 +35,12 @@ def _links(stack: Stack) -> Array:
     windowed = (W1[:, :1] == W1).all(axis=(1, 2)) & ~b2.any(axis=1)
     windowed &= _cancels(W2) & _cancels(W2 * b1[:, None])
     low, high = _edges(stack)
-    # Far from 0 a steep neuron's last places can outweigh all that the gentlest does in the window.
-    left_over = np.abs((W2 * (b1 - b1[:, :1])[:, None]).sum(axis=2))  # (layers, d)
-    windowed &= (left_over <= NEGLIGIBLE * (high - low)[:, None] * np.abs(W2).min(axis=2)).all(1)
-    slack = LAST_PLACES * np.maximum(np.abs(low), np.abs(high))
-    windowed &= high - low > 4 * slack
+    # Far from 0, a last place can be as wide as the narrowest piece between two kinks.
+    unseen = NEGLIGIBLE * np.diff(np.sort(b1)).min(axis=1)
+    terms = W2 * (b1 - b1[:, :1])[:, None]  # (layers, d, width), with the first kink moved to 0
+    small = np.abs(terms.sum(axis=2)) <= unseen[:, None] * np.abs(W2).min(axis=2)
+    windowed &= small.all(axis=1) | _cancels(terms)
+    slack = np.minimum(unseen, LAST_PLACES * np.maximum(np.abs(low), np.abs(high)))
     alike = windowed[1:] & windowed[:-1] & (W1[1:, 0] == W1[:-1, 0]).all(axis=1)
     slack = np.minimum(slack[1:], slack[:-1])
     above, below = low[1:] >= high[:-1] - slack, high[1:] <= low[:-1] + slack
@@ -49,7 +50,7 @@ def _links(stack: Stack) -> Array:
 def split(stack: Stack) -> Iterator["Stack | Windows"]:
     """Cut a stack into stretches of ordered windows and the plain layers between them."""
     done = 0
-    if len(stack) >= SHORTEST_STRETCH and stack.b1.size:
+    if len(stack) >= SHORTEST_STRETCH and stack.b1.shape[1] > 1:
         links = _links(stack)
         starts = np.flatnonzero(np.diff(links, prepend=2))
         for first, last in zip(starts, np.append(starts[1:], len(links)), strict=True):
