@@ -11,6 +11,7 @@ from lemmaformer.interpolation.box import InputBox
 from lemmaformer.interpolation.facets import Scaling
 from lemmaformer.interpolation.interpolant import Interpolant
 from lemmaformer.interpolation.planning import InterpolationPlan
+from lemmaformer.interpolation.promise import Margins
 from lemmaformer.models import files
 from lemmaformer.models.embedding import VectorTransformer
 from lemmaformer.models.transformer import Transformer, spans
@@ -57,4 +58,5 @@ def _interpolant(saved: Fields) -> Interpolant:
     d, L, _ = plan.token_sizes
     scaling = Scaling(box.low.reshape(d, L), box.width.reshape(d, L), *saved["output_scale"])
     weights = saved["W_in"], _transformer(saved), saved["W_out"]
-    return Interpolant(*weights, plan, given["error"], given["error_is_proved"], scaling)
+    error = given["error"], given["error_is_proved"]
+    return Interpolant(*weights, plan, *error, scaling, Margins(*given["margins"]))

@@ -209,7 +209,7 @@ def test_the_bound_is_attained_at_a_cells_centre(alpha):
             2,
             "K of at least (1|0.99)",
         ),  # straight along each axis
-        (lambda x: np.sin(8 * np.pi * x[..., 0]), 1, 1, "K of at least 11.3"),  # zero at every node
+        (lambda x: np.sin(8 * np.pi * x[..., 0]), 1, 1, "K of at least 25"),  # zero at every node
         (lambda x: 1e15 + x[..., 0], 2, 1, "rounding moves"),
         (lambda x: np.float32(1e6 + x[..., 0]), 1, 1, "rounding moves"),
         (lambda x: np.float32(10 + x[..., 0] ** 2), 1.99, 2, "K of at least (2|1.99)"),
@@ -222,10 +222,12 @@ def test_a_bound_that_is_seen_to_fail_is_refused(f, K, alpha, reason):
     assert net.error >= np.abs(net(square(33))[:, 0] - f(square(33))).max()
 
 
-def test_a_fast_wave_is_refused_with_a_constant_between_the_declared_and_the_true_one():
+def test_a_fast_wave_is_refused_with_a_constant_that_is_then_accepted():
     with pytest.raises(ValueError, match="need a K of at least") as refusal:
         lf.interpolate(lambda x: np.sin(20 * x), dx=1, dy=1, eps=0.01, K=1, alpha=2)
-    assert 100 < float(str(refusal.value).split("at least ")[1].split()[0]) <= 400
+    K = float(str(refusal.value).split("at least ")[1].split()[0])
+    assert K == 400  # the largest second derivative
+    assert lf.interpolate(lambda x: np.sin(20 * x), dx=1, dy=1, eps=0.01, K=K, alpha=2).error < 0.01
 
 
 @pytest.mark.parametrize(
@@ -291,7 +293,7 @@ def test_a_measured_error_holds_at_cusps_and_kinks(seed):
     assert f.largest_error(net) <= net.error + 1e-14 < size.get("eps", np.inf)
 
 
-@pytest.mark.parametrize(("seed", "M"), [(1336, 34), (1895, 3), (5711, 14)])
+@pytest.mark.parametrize(("seed", "M"), [(1336, 34), (1895, 3), (5711, 14), (5926, 10)])
 def test_the_worst_point_on_or_beside_a_sharp_ridge_is_found(seed, M):
     net = lf.interpolate(f := Cusped(seed), dx=f.n, dy=1, M=M, batched=True)
     assert f.largest_error(net) <= net.error

@@ -157,6 +157,8 @@ HOUR = (1.7e9, 1.7e9 + 3600)
         (lambda x: np.sin(6 * x), {"eps": 1e-6}),
         (lambda t: np.sin((t - HOUR[0]) / 600), {"eps": 1e-3, "domain": HOUR}),
         (lambda x: 1e6 + x, {"M": 4}),
+        (lambda x: 3 * x + 1, {"eps": 1e-9}),
+        (np.square, {"eps": 2.5001e-5, "K": 2, "alpha": 2}),  # the bound is attained
         (lambda x: x - 1e6, {"M": 4, "domain": (1e6, 1e6 + 1)}),
     ],
 )
@@ -179,6 +181,25 @@ def test_a_network_without_any_error_still_goes_to_float32(f):
     net = lf.interpolate(f, d=1, L=2, M=3)
     for model in (net.to_encoder(), net.to_torch(torch.float32)):
         np.testing.assert_allclose(model(inputs(net)).detach(), net(inputs(net)), atol=1e-5)
+
+
+def test_a_slope_too_narrow_for_random_inputs_still_rules_out_float32(tmp_path):
+    net = lf.interpolate(
+        lambda x: np.tanh(1500 * (x - 100.7)), dx=1, dy=1, eps=0.01, domain=(100, 101)
+    )
+    net.save(path := tmp_path / "net.npz")
+    for twin in (net, lf.load(path), pickle.loads(pickle.dumps(net))):
+        for export in (twin.to_encoder, twin.to_torch().float):
+            with pytest.raises(ValueError, match="float32 changes.*float64"):
+                export()
+
+
+def test_training_that_flips_a_sign_does_not_cut_off_the_box(small):
+    model = small.to_torch()
+    with torch.no_grad():
+        model.transformer.layers[0].output.weight.neg_()
+    confined = model.promise.confined(X := inputs(small).double(), model)
+    assert torch.equal(confined, X)
 
 
 def strays(net):

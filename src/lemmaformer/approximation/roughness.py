@@ -1,12 +1,12 @@
 """Hold a target to the Hölder constant that was declared. This can refute, and never confirm."""
 
-import decimal
 from collections.abc import Iterator
 
 import numpy as np
 
 from lemmaformer.approximation.costs import Plan
 from lemmaformer.network.numbers import Array, Scalar
+from lemmaformer.support.counts import rounded_up
 from lemmaformer.support.tabulation import SLACK, Target, tabulate
 
 FEWEST_PROBES, MOST_PROBES = 32, 1024
@@ -33,10 +33,6 @@ def smooth_table(
             "wide layouts also take M alone, with no bound."
         )
     return table
-
-
-def rounded_up(K: float) -> float:
-    return float(decimal.Context(3, decimal.ROUND_UP).create_decimal(K))
 
 
 def _inside_cells(f: Target, points: Array, table: Array, plan: Plan) -> tuple[Array, Array]:

@@ -97,12 +97,9 @@ class TorchTransformer(nn.Module):
     def converted(self, dtype: torch.dtype | None, net: Callable[[Array], Array]) -> Self:
         """In this type, once it is seen to agree with `net`."""
         X = self._probes(weights := self.state_dict())
-        self.promise.require_kept(
-            self._outputs(weights, X, torch.float64),
-            net(X),
-            "PyTorch's order of adding",
-            'Call net(X), or build with a smaller M, K nearer to 1, or layout="deep"',
-        )
+        found = self._outputs(weights, X, torch.float64)
+        way_out = 'Call net(X), or build with a smaller M, K nearer to 1, or layout="deep"'
+        self.promise.require_kept(found, net(X), "PyTorch's order of adding", way_out)
         return self.to(floating(dtype, torch.float64))
 
     def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> Self:
@@ -130,11 +127,7 @@ class TorchTransformer(nn.Module):
     ) -> None:
         if dtype == torch.float64:
             return
-        if promise.bits > (bits := 1 - math.log2(torch.finfo(dtype).eps)):
-            raise ValueError(
-                f"{dtype} changes this network's outputs: they need about {promise.bits} bits of "
-                f"precision, and it has {bits:.0f}. {KEEP_FLOAT64}, or build with interpolate."
-            )
+        require_bits(dtype, promise.bits, f"{KEEP_FLOAT64}, or interpolate to a larger eps")
         if not self.is_inner and not any(weight.is_meta for weight in weights.values()):
             X = self._probes(weights)
             found, wanted = (self._outputs(weights, X, kind) for kind in (dtype, torch.float64))
@@ -150,6 +143,14 @@ class TorchTransformer(nn.Module):
     def _outputs(self, weights: dict[str, Tensor], X: Array, dtype: torch.dtype) -> Array:
         weights = {name: weight.to("cpu", dtype) for name, weight in weights.items()}
         return torch.func.functional_call(self, weights, (X,), tie_weights=False).double().numpy()
+
+
+def require_bits(dtype: torch.dtype, needed: int, way_out: str) -> None:
+    if needed > (bits := 1 - math.log2(torch.finfo(dtype).eps)):
+        raise ValueError(
+            f"{dtype} changes this network's outputs: they need about {needed} bits of precision, "
+            f"and it has {bits:.0f}. {way_out}."
+        )
 
 
 def floating(dtype: torch.dtype | None, default: torch.dtype) -> torch.dtype:

@@ -17,9 +17,7 @@ SHARE_OF_RANGE = 1e-3  # what it may move an output by, where none is stated
 @dataclass(frozen=True, eq=False)
 class Promise:
     shape: tuple[int, ...]  # of one input
-    tolerance: Array | float | None = (
-        None  # how far rounding may move each output, if that is known
-    )
+    tolerance: Array | float | None = None  # how far rounding may move each output, if known
     bits: int = 0  # the precision needed at inputs too rare for a trial to meet
     on_cube: bool = False
 

@@ -91,17 +91,8 @@ def gathering_head(at: Channels, dtype: Any) -> Attention:
     return Attention(0 * WV, 0 * WV, WV, len(at.away) * WO.mT)
 
 
-class Ends(NamedTuple):
-    """All the weights that depend on the scaling."""
-
-    W_in: Array
-    positional: Array
-    copy: FeedForward
-    pick: FeedForward
-    W_out: Array
-
-
-def ends(at: Channels, scaling: Scaling, dtype: Any) -> Ends:
+def ends(at: Channels, scaling: Scaling, dtype: Any) -> tuple[Any, ...]:
+    """All that depends on the scaling: W_in, the encoding, the first and last layers, W_out."""
     positional = np.zeros((at.count, L := len(at.away)), dtype)
     positional[at.away] = 1 - np.eye(L, dtype=int)
     positional[at.input[:, 0]], positional[at.output[:, 0]] = -scaling.low, scaling.bottom
@@ -112,7 +103,7 @@ def ends(at: Channels, scaling: Scaling, dtype: Any) -> Ends:
     pick.write(at.output, pick.neurons(0, (at.values, 1), (at.away, -2)), scaling.spread)
 
     W_in, W_out = (_selecting(channels, at.count, dtype) for channels in (at.input, at.output))
-    return Ends(W_in.T, positional, copy.layer(at.count, dtype), pick.layer(at.count, dtype), W_out)
+    return W_in.T, positional, copy.layer(at.count, dtype), pick.layer(at.count, dtype), W_out
 
 
 def _selecting(channels: Array, count: int, dtype: Any) -> Array:

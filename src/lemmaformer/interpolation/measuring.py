@@ -47,14 +47,15 @@ class Table:
             total, before = total + shares[rows, axis, None] * (after - before), after
         return total
 
-    def roughness(self, f: OnShares) -> tuple[Array, Array, float]:
-        """Nodes, the size of f's fourth differences at each, and their spacing.
-
-        A coarse table cannot tell a cusp from a wave, so f is then tabulated more finely.
-        """
+    def finer(self, f: OnShares) -> "Table":
+        """A table of a few thousand nodes at least: a coarse one cannot tell a cusp from a wave."""
         entries = self.values.ndim - 1
-        M = max(self.M, int(PROBES ** (1 / entries)) - 1)
-        values = (self if M == self.M else Table.of(f, entries, M)).values
+        M = int(PROBES ** (1 / entries)) - 1
+        return self if M <= self.M else Table.of(f, entries, M)
+
+    def roughness(self) -> tuple[Array, Array, float]:
+        """Nodes, the size of the fourth differences at each, and their spacing."""
+        values, entries, M = self.values, self.values.ndim - 1, self.M
         order, total = min(4, M), np.zeros(values.shape[:-1])
         nearest = (np.arange(M + 1) - order // 2).clip(0, M - order)  # difference to each node
         for axis in range(entries):
@@ -69,11 +70,12 @@ class Table:
         flat = self.values.reshape(-1, self.values.shape[-1])
         with np.errstate(over="ignore"):
             short = (samples == samples.astype(np.float32)).all() & (np.ptp(samples, axis=0) > 0)
-        total = np.spacing(np.abs(flat).max(axis=0)) * np.where(short, 2.0**29, 1)
-        for axis, cells in enumerate(np.ravel(np.spacing(box.size) / box.width * self.M)):
-            steps = np.abs(np.diff(self.values, axis=axis)).reshape(-1, len(total))
-            total += cells * steps.max(axis=0)
-        return total
+        return np.spacing(np.abs(flat).max(axis=0)) * np.where(short, 2.0**29, 1) + self.blur(box)
+
+    def blur(self, box: InputBox) -> Array:
+        """How far each output moves, where it is steepest, from one float64 input to the next."""
+        cells, nodes = np.ravel(np.spacing(box.size) / box.width * self.M), range(box.low.size)
+        return cells @ [np.abs(np.diff(self.values, axis=a)).max(tuple(nodes)) for a in nodes]
 
     def constant_needed(self, widths: Array, alpha: float, rounding: Array) -> float:
         """A lower bound on K, from nodes that are 1, 2, 4, … cells apart along an axis."""

@@ -25,9 +25,9 @@ class Search:
     def __init__(
         self, table: Table, f: OnShares, box: InputBox, points: Array, values: Array
     ) -> None:
-        self.table, self.f, self.cell = table, f, 1 / table.M
+        self.table, self.f, self.cell, self.headroom = table, f, 1 / table.M, SMOOTH_HEADROOM
         self.rounding = table.rounding(box, values)
-        self.rng, self.entries, self.is_rough = np.random.default_rng(1), points.shape[1], False
+        self.rng, self.entries = np.random.default_rng(1), points.shape[1]
         centres = (lattice(table.M, self.entries) + 0.5) * self.cell
         self.points = np.concatenate([points, centres])
         wanted = np.concatenate([values, f(centres)])
@@ -36,10 +36,6 @@ class Search:
     @property
     def error(self) -> float:
         return float(self.errors.max())
-
-    @property
-    def headroom(self) -> float:
-        return ROUGH_HEADROOM if self.is_rough else SMOOTH_HEADROOM
 
     def worst(self, count: int = CLIMBS) -> Array:
         return _best_apart(self.points, self.errors, count, self.cell / 4)
@@ -50,13 +46,14 @@ class Search:
             return
         self._climb(self.worst(), self.cell / 4)
         self._zoom(self.worst(), self.cell / 4)
-        nodes, roughness, step = self.table.roughness(self.f)
+        nodes, roughness, step = self.table.finer(self.f).roughness()
         roughest = _best_apart(nodes, roughness, ZOOMS, 1.1 * step)
         self._zoom(roughest, min(step, 0.5))
-        if self.is_rough and self.error < enough:  # go along ridges, and to where they cross
+        if self.headroom == ROUGH_HEADROOM and self.error < enough:  # go along ridges
             others = _best_apart(nodes, roughness, 4 * ZOOMS, 1.1 * step)[ZOOMS:]
             self._zoom(others, min(step, 0.5))  # a ridge may have crowded out a point
             self._climb(np.concatenate([self.worst(), roughest]), self.cell / 3)
+            self._zoom(roughest, 0.7 * step)  # a narrower window shuts out a ridge beside a point
             self._climb(self.worst(), self.cell / 64)
             self._zoom(self.worst(4), self.cell / 100)
             self._slide(self.worst(8))
@@ -93,7 +90,8 @@ class Search:
             misfit = np.abs(values - basis @ (basis.mT @ values)).max(axis=-1)
             keep = self._may_matter(errors, misfit.max(axis=1))
             centres, reach = tried[keep, misfit.argmax(axis=1)[keep]], 0.65 * reach
-            self.is_rough |= reach < lasting and len(centres) > 0
+            if reach < lasting and len(centres):
+                self.headroom = ROUGH_HEADROOM
 
     def _slide(self, points: Array) -> None:
         """Scan the line through each pair, which stays on a straight ridge however sharp it is."""
