@@ -59,4 +59,4 @@ def _interpolant(saved: Fields) -> Interpolant:
     scaling = Scaling(box.low.reshape(d, L), box.width.reshape(d, L), *saved["output_scale"])
     weights = saved["W_in"], _transformer(saved), saved["W_out"]
     error = given["error"], given["error_is_proved"]
-    return Interpolant(*weights, plan, *error, scaling, Margins(*given["margins"]))
+    return Interpolant(*weights, plan, *error, scaling, Margins(*saved["margins"]))

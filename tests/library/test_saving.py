@@ -89,6 +89,13 @@ def test_plain_numpy_reads_the_documented_fields(path):
         assert file["fractions"].item().split()[file["0.b1.exact"][0, 0]] == b"1/3"
 
 
+@pytest.mark.parametrize("name", ["deep to eps", "interpolant", "digits"])
+def test_the_description_is_strict_json(name, path):
+    BUILDERS[name]().save(path)
+    with np.load(path) as file:
+        assert json.loads(file["description"].item(), parse_constant=pytest.fail)["kind"]
+
+
 def test_the_documented_recipe_runs_a_vector_network(path):
     net = lf.approximate_vector(np.sin, dx=4, dy=4, L=2, K=1, M=2)
     net.save(path)

@@ -102,6 +102,8 @@ def write(folder):
     (folder / "networks.pickle").write_bytes(pickle.dumps(networks))
     torch.save(states, folder / "state_dicts.pt")
     torch.save(modules, folder / "modules.pt")
+    for name, entry in networks.items() if hasattr(lf, "load") else []:
+        entry["net"].save(folder / f"{name.replace(' ', '_')}.npz")
 
 
 if __name__ == "__main__":
