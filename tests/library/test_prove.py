@@ -172,7 +172,18 @@ def test_hypotheses_that_only_the_enclosure_meets_never_pass():
 )
 def test_a_division_by_zero_proves_nothing(goal, given):
     found = about_relu(goal, given)
-    assert found.outcome == "undecided" and "divides by zero" in found.detail
+    assert found.outcome == "undecided" and "divides by zero at X" in found.detail
+
+
+def test_a_division_by_zero_hides_no_counterexample():
+    found = lf.prove(lf.Transformer([[0]], []), lambda X, Y: 1 / Y <= 10**6)
+    assert found.outcome == "fail" and 0 < found.counterexample[0, 0] < 1e-6
+
+
+def test_a_counterexample_in_a_sealed_gap_is_not_blamed_on_the_goal():
+    net = lf.approximate(np.positive, d=1, L=1, K=1, M=2, layout="wide")
+    found = lf.prove(net, lambda X, Y: abs(Y - 0.25) > 0.1)
+    assert found.outcome == "fail" and "gap that holds no float" in found.detail
 
 
 def test_an_irrational_counterexample_is_not_reported():

@@ -70,6 +70,12 @@ def into_an_ordinary_array(X, Y):
     return total <= 1
 
 
+def behind_a_view(X, Y):
+    row = np.asarray(Y[0])
+    Y -= 0.3
+    return row != 0
+
+
 def into_integers(X, Y):
     counts = 1 * (Y > 0)
     counts[0, 0] = 0.5
@@ -126,12 +132,15 @@ REFUSED = [
     (lambda X, Y: Y - np.ma.array([1, 1, 1]) <= 0, "MaskedArray"),
     (into_an_ordinary_array, r"a = a \+ b"),
     (into_integers, "narrower type"),
+    (behind_a_view, "change a copy"),
     (lambda X, Y: (Y > 0) + (X > 0) <= 1, r"True \+ True"),
     (lambda X, Y: (Y > 0) @ (X > 0).T <= 1, r"True \+ True"),
     (lambda X, Y: np.where(Y > 0.5, 50_000, 0).prod() <= 10**9, "wrap"),
     (lambda X, Y: (Y > 0) - np.uint8(1) <= 0, "wrap"),
     (lambda X, Y: not np.isscalar(Y[0, 0]) or Y[0, 0] != 0.3, "isscalar"),
     (lambda X, Y: [not isinstance(y, float) or y != 0.3 for y in Y[0]], "isinstance"),
+    (lambda X, Y: not hasattr(Y, "dtype") or Y[0, 0] != 0.3, "hasattr"),
+    (lambda X, Y: Y.T.flat.__setitem__(0, 1) or Y != 0.3, "read-only"),
     (lambda X, Y: (Y[0, 0].item() == 0.3) is not True, "`is`"),
     (lambda X, Y: Y[X > 0].max() <= 1, "no entries"),
     (lambda X, Y: np.linalg.norm(Y) <= 2, "square both sides"),
@@ -157,7 +166,7 @@ def test_a_function_that_changes_between_calls_is_refused():
 
 
 def is_plain(Y):
-    return hasattr(Y, "__array_interface__")
+    return "__array_interface__" in dir(Y)
 
 
 @pytest.mark.parametrize(
@@ -184,6 +193,7 @@ def test_a_function_that_differs_from_its_formula_is_refused(goal, given):
         lambda X, Y: (Y == 0) | (Y * Y * 1e-300 > 0),
         lambda X, Y: Y.sum() == X[:, ::-1].sum() == 3 * Y.mean(),
         lambda X, Y: Y + Fraction(1, 10**30) > X,
+        lambda X, Y: np.einsum("i,i,j", [0.1], [0.3], Y[0]) == Y[0] * 0.1 * 0.3,
         lambda X, Y: Y[0, 0] + 1e-30 > X[0, 0] or 0 * Y[0, 0] > 1,
     ],
 )
@@ -212,6 +222,10 @@ NUMBERS = """
     N.take([1, 1], 0); N + np.delete(N, 0, 1); np.append(N[0], C[1]).reshape(2, 2); N + np.dot(C, C)
     N + np.max([N[0, 0], N[1, 1]]); N + np.mean([N[0, 0], 1]); N + np.array([N[0, 1], C[0, 0]])
     N + np.asarray(N); N + np.abs(list(N[0])); N + np.diff(sorted(N[0])); N + np.eye(2) @ list(N[0])
+    N + N.flat[2]; N + N.T.flat[1:3]; np.triu(N); np.tril(N, -1); np.einsum('ij,kj->ik', N, N)
+    N + np.einsum('ij,ij', C, N); N + np.einsum('ij->j', C); np.tensordot(np.eye(2), N, 1)
+    np.polyval([1, 0, -2], N); np.polyval(N[0], C); N + np.atleast_1d(N[0, 1]); np.atleast_2d(N)
+    N + X[np.where(C)].sum(); N + np.flatnonzero(X[0]).sum(); N + C[0].nonzero()[0].size
 """
 CONDITIONS = """
     N < N; N <= N; N > 0; N >= [0, 1]; N == N; N != N; C & C; C | C; C ^ C; ~C; C * C; C == C; C < C
@@ -241,7 +255,8 @@ def compared_with_numpy(text, rng):
     goal, formulas, terms = eval(f"lambda X, Y: {text}"), Formulas(Budget(10**6)), Terms()
     formula = Statement(goal, text, formulas, [(2, 2), (2, 2)]).formula
     entries, pairs = list(terms.unknowns("x", 8)), rng.integers(-2, 3, (2, 12, 2, 2)) / 2
-    term, (low, high) = as_terms(formulas, entries)(formula), formulas.ranges(*pairs)[formula]
+    term, _ = as_terms(formulas, entries)[formula]
+    low, high = formulas.ranges(*pairs)[formula]
     values = []
     for n, pair in enumerate(pairs.swapaxes(0, 1)):
         with np.errstate(all="ignore"):

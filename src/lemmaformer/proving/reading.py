@@ -22,7 +22,7 @@ from lemmaformer.proving.unknowns import READING, Kind, Unknown, Unreadable, lif
 from lemmaformer.support.arrays import Array
 
 MAX_RUNS, MAX_QUESTIONS = 2_000, 500  # of one function, and of truth values in one run
-TYPE_TESTS = [("LOAD_GLOBAL", name) for name in ("isinstance", "isscalar", "type", "id")]
+TYPE_TESTS = [("LOAD_GLOBAL", name) for name in ("isinstance", "isscalar", "type", "id", "hasattr")]
 TYPE_TESTS += [("LOAD_ATTR", "isscalar"), ("LOAD_METHOD", "isscalar")]
 FEWER_BRANCHES = (
     "Join conditions with &, | and ~, or use np.stack, np.maximum, np.where and np.sort"

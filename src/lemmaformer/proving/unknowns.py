@@ -74,8 +74,8 @@ class Unknown(NDArrayOperatorsMixin):
             return getattr(self.formulas, name)
         if name in ("T", "mT"):
             return Unknown(getattr(self.formulas, name), self.kind)
-        if name == "flat":
-            return iter(self.ravel())
+        if name == "flat":  # read-only, since this is a copy
+            return Unknown(np.broadcast_to(self.formulas.flatten(), self.size), self.kind)
         if name in ("reshape", "transpose", "flatten"):  # which take other arguments as methods
             return partial(_moved, getattr(np.ndarray, name), self)
         if name.startswith("_") or name == "dtype" or not hasattr(np.ndarray, name):
@@ -90,6 +90,8 @@ class Unknown(NDArrayOperatorsMixin):
     def __setitem__(self, index: Any, value: Any) -> None:
         if (value := lifted(value)).kind > self.kind or not self.ndim:
             raise Unreadable("it assigns to a scalar, or to an array of a narrower type")
+        if not self._memory.flags.writeable:
+            raise Unreadable("it changes an array that NumPy may be viewing, so change a copy")
         self.formulas[index] = _checked(value.formulas, self.kind).formulas
 
     def __len__(self) -> int:
@@ -114,8 +116,13 @@ class Unknown(NDArrayOperatorsMixin):
         READING.get()[0].budget.spend(5 * self.size, "reading the goal")
         entries = np.fromiter(self.flat, object).reshape(self.shape)
         entries = entries.astype(bool) if self.kind == Kind.TRUTH else entries
-        entries.flags.writeable = bool(copy)  # or it should have been a view
+        if not copy:  # it should have been a view, so neither may change
+            entries.flags.writeable = self._memory.flags.writeable = False
         return entries
+
+    @property
+    def _memory(self) -> Any:
+        return self.formulas if self.formulas.base is None else self.formulas.base
 
     def tolist(self) -> Any:
         return np.asarray(self).tolist()
@@ -241,8 +248,10 @@ def _power(base: Unknown, exponent: Unknown) -> Unknown:
     return _checked(made, max(_counted(base).kind, exponent.kind))
 
 
-def _where(condition: Any, a: Any, b: Any) -> Unknown:
-    a, b = lifted(a), lifted(b)
+def _where(condition: Any, *choices: Any) -> Any:
+    if not choices:
+        return np.nonzero(condition)
+    a, b = map(lifted, choices)
     return _each("if", _truth(lifted(condition)), a, b, kind=max(a.kind, b.kind))
 
 
@@ -311,8 +320,9 @@ UFUNCS: dict[Any, Any] = {
     np.not_equal: lambda a, b: ~(a == b),
 }
 _MOVES = "reshape ravel transpose swapaxes moveaxis squeeze expand_dims broadcast_to flip roll"
-_MOVES += " fliplr flipud repeat tile take delete diagonal copy"
+_MOVES += " fliplr flipud repeat tile take delete diagonal copy atleast_1d atleast_2d"
 _COMPOSITES = "argmax argmin median ptp cumsum cumprod diff dot inner outer trace diag append"
+_COMPOSITES += " tensordot polyval triu tril nonzero flatnonzero"
 _JOINS = "stack concatenate hstack vstack column_stack"
 FUNCTIONS: dict[str, Any] = {
     **{name: partial(_moved, getattr(np, name)) for name in _MOVES.split()},
@@ -333,6 +343,7 @@ FUNCTIONS: dict[str, Any] = {
     "mean": _mean,
     "sort": _sort,
     "norm": partial(_by_numpy, np.linalg.norm),
+    "einsum": lambda axes, *arrays: _by_numpy(np.einsum, axes, *map(lifted, arrays)),
     "where": _where,
     "clip": _clip,
     "astype": _astype,
