@@ -52,7 +52,7 @@ def test_a_failure_has_an_erratum_and_a_witness(claim):
 
 
 @every_claim
-def test_it_has_a_mutation_unless_only_cited(claim):
+def test_it_has_a_mutation(claim):
     assert any(entry.mutations for entry in claim.checks)
 
 
