@@ -19,6 +19,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.x"
+      - run: bash .ci/install
       # Jupyter Book 2 is a different program, which does not read _config.yml.
       - run: sed -e 's/==.*//' -e 's/^jupyter-book$/&<2/' requirements.txt > "$RUNNER_TEMP/newest.txt"
       - run: make --keep-going test check-site check-rounding SLOW_CELLS=yes REQUIREMENTS="$RUNNER_TEMP/newest.txt"
