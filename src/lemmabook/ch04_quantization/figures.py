@@ -118,4 +118,4 @@ def leaking_staircase() -> Picture:
 
     alt = "With one weight changed, every later step of the staircase slides off its cell."
     nudges = Slider("error in the weight", [-0.2, -0.15, -0.1, -0.05, 0.0, 0.05], start=-0.1)
-    return explore(draw, alt=alt, nudge=nudges)
+    return explore(draw, alt=alt, nudge=nudges, stills=[{"nudge": 0.0}])

@@ -67,7 +67,7 @@ def turning_line() -> Picture:
         "two shadows meet.",
     ]
     angle = Slider("angle, in degrees", [0, 10, 20, 30, 45, 70, 90, 110, 122, 135, 160], start=20)
-    return explore(draw, panels=2, alt=alt, angle=angle)
+    return explore(draw, panels=2, alt=alt, angle=angle, stills=[{"angle": 45}, {"angle": 122}])
 
 
 def bad_arcs(points: Array) -> tuple[Array, float]:

@@ -126,8 +126,9 @@ def pulls(balance: float, entries: Array) -> Array:
 def dominant_pull() -> Picture:
     x, rungs = np.linspace(-9, 0, 181), np.array([-3, -6, -9, -12])
 
-    def draw(left: Axes, right: Axes) -> None:
-        left.plot(x, boltzmann(np.stack([x, 0 * x], axis=1)), color=BLUE)
+    def draw(left: Axes, right: Axes) -> str:
+        values = boltzmann(np.stack([x, 0 * x], axis=1))
+        left.plot(x, values, color=BLUE)
         left.plot(rungs[:3], boltzmann([[rung, 0] for rung in rungs[:3]]), "o", color=INK)
         left.set(xlabel="the lower entry, $x$", xticks=range(-9, 1, 3), ylim=(-0.3, 0.01))
         left.set_title("The Boltzmann value of $\\{x, 0\\}$")
@@ -138,6 +139,10 @@ def dominant_pull() -> Picture:
         right.set(yscale="log", ylim=(1e-6, 3), xticks=rungs, xlabel="rung")
         right.set_title("Pull on a balance point at 0")
         right.legend(loc="upper left")
+        return (
+            f"The dip is deepest near x = {x[values.argmin()]:.1f}, at {values.min():.2f}. Each "
+            f"rung pulls at least {int(min(each / below))} times as hard as all those below it."
+        )
 
     alt = [
         "The Boltzmann value of two entries dips as the lower one rises.",

@@ -68,7 +68,7 @@ def gap_against_depth() -> Picture:
         "spacing nears 3.",
     ]
     spacing = Slider("spacing, Δ", [0.5, 1.0, 1.5, 2.0, 3.0, 4.5], start=1.5)
-    return explore(draw, panels=2, alt=alt, spacing=spacing)
+    return explore(draw, panels=2, alt=alt, spacing=spacing, stills=[{"spacing": 3.0}])
 
 
 def crossings() -> list[float]:

@@ -100,7 +100,7 @@ def between_ids() -> Picture:
     parked, output = run(LAYERS[:-1], x[None])[0], run(LAYERS, x[None])[0]
     s = float(ANCHORS.s)
 
-    def draw(left: Axes, right: Axes) -> None:
+    def draw(left: Axes, right: Axes) -> str:
         for axes, curve, goals in [(left, parked, VALUES - K), (right, output, VALUES)]:
             for z in IDS:
                 axes.axvspan(z - s / 2, z + s / 2, color=GAP, lw=0)
@@ -113,6 +113,11 @@ def between_ids() -> Picture:
         right.axhline(K, color=GREY, ls=":", lw=1)
         right.axhline(-K, color=GREY, ls=":", lw=1)
         right.set_yticks([-K, 0, K], ["$-K$", "0", "$K$"])
+        ends = ", ".join(map(str, run(LAYERS, ANCHORS.ids[:4].T, RATIONALS)[0]))
+        return (
+            f"Here s = {ANCHORS.s}, and the four ids come out as {ends}. The last layer lowers the "
+            f"highest point of the curve from {parked.max():.1f} to {output.max():.1f}."
+        )
 
     alt = [
         "The diagonal has a deep notch at each of the first four ids.",
@@ -163,4 +168,6 @@ def printed_journey() -> Picture:
         "Parked below, each column moves once and ends on its value.",
     ]
     layers = Slider("layers applied", [1, 2, 3, 4, 6, 8, 12, 16, 17], start=17)
-    return explore(draw, panels=2, alt=alt, layers=layers)
+    return explore(
+        draw, panels=2, alt=alt, layers=layers, stills=[{"layers": n} for n in (2, 3, 4)]
+    )

@@ -86,6 +86,7 @@ def growing_network() -> Picture:
         alt=alt,
         summary=summary,
         M=Slider("cells a side, M", CELLS, 4),
+        stills=[{"M": M} for M in (3, 6, 12)],
     )
 
 

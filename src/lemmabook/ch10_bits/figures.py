@@ -124,7 +124,7 @@ def limit_in_words(head: str, number_format: str, sweep: str) -> str:
 
 
 def rounding_errors() -> Picture:
-    def draw(left: Axes, right: Axes) -> None:
+    def draw(left: Axes, right: Axes) -> str:
         for axes, (sweep, grids) in zip((left, right), SWEEPS.items(), strict=True):
             sizes = [getattr(grid, sweep) for grid in grids]
             for head in ("tuned scale", "mixed radix"):
@@ -138,6 +138,8 @@ def rounding_errors() -> Picture:
         left.set(xlabel="cells along each axis, $M$", title="Two tokens, finer grids")
         right.set(xlabel="tokens, $L$", title="$M = 3$, longer sequences")
         right.legend(loc="lower right", fontsize=8)
+        single, double = (limit_in_words("mixed radix", name, "L") for name in LINES)
+        return f"As L grows, the mixed radix in float32 {single}. In float64 it {double}."
 
     alt = [
         "Rounding error against the cells along each axis. In float32 both heads fail at 10 "

@@ -70,7 +70,7 @@ def flip_signs() -> Picture:
         "or negative on the same nine cells."
     )
     switches = {letter: Toggle(f"flip {letter}") for letter in FLIPPABLE}
-    return explore(draw, panels=2, alt=alt, summary=summary, size=None, **switches)
+    return explore(draw, panels=2, alt=alt, summary=summary, size=None, stills=(), **switches)
 
 
 def every_pattern() -> Picture:
@@ -160,7 +160,7 @@ def capacity_curves() -> tuple[Array, dict[str, list[float]]]:
 def capacity() -> Picture:
     depths, curves = capacity_curves()
 
-    def draw(axes: Axes) -> None:
+    def draw(axes: Axes) -> str:
         axes.fill_between(depths, curves["shattered"], curves["counted"], color="#EEEEEE", lw=0)
         axes.loglog(depths, curves["simplified"], "--", color=BOUND, label="at most $C(DW)^4$")
         axes.loglog(depths, curves["counted"], color=BOUND, label="at most, from $t$ and $ω$")
@@ -170,6 +170,11 @@ def capacity() -> Picture:
         axes.text(130, 1e10, "the true value is in here", ha="center", color=GREY, rotation=14)
         axes.set(xlabel="blocks, $D$", ylabel="VC dimension", ylim=(0.3, 1e29))
         axes.legend(loc="upper left")
+        low, high = curves["shattered"], curves["counted"]
+        return (
+            f"The last doubling of the depth, to {depths[-1]:,} blocks, multiplies the lower bound "
+            f"by {low[-1] / low[-2]:.0f} and the solid upper one by {high[-1] / high[-2]:.0f}."
+        )
 
     alt = (
         "On logarithmic axes, upper bounds of slope four lie far above a lower bound of slope two."

@@ -76,7 +76,7 @@ def u_curve() -> Picture:
 def slopes() -> Picture:
     sizes = np.array(SIZES)
 
-    def draw(*panels: Axes) -> None:
+    def draw(*panels: Axes) -> str:
         for axes, problem in zip(panels, PROBLEMS, strict=True):
             for schedule, marker, colour, guide, dashes, guide_colour in [
                 (PAPER, "s", GREY, "printed", "--", PRINTED),
@@ -91,6 +91,13 @@ def slopes() -> Picture:
             axes.set(xlabel="samples, $n$", ylabel="excess risk", title=name(problem))
             axes.set_ylim(4e-5, 8e-3)
             axes.legend(loc="lower left", fontsize=8.5, framealpha=0)
+        risks = (risk_by_samples(p, s).mean for p in PROBLEMS for s in (BALANCED, PAPER))
+        falls = [f"{risk[0] / risk[-1]:.1f}" for risk in risks]
+        return (
+            f"With {SIZES[-1] // SIZES[0]:,} times the samples, the smooth problem's risk is "
+            f"divided by {falls[0]} on the balanced schedule, and by {falls[1]} on paper H's. "
+            f"For the rough problem it is {falls[2]} and {falls[3]}."
+        )
 
     alt = [
         "Excess risk against samples for the smooth problem, on logarithmic axes. It follows the "

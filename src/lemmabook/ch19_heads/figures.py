@@ -64,7 +64,7 @@ def choosing_signs() -> Picture:
     n, _, L = CHOICES.shape
     B = np.geomspace(RADII[0], RADII[-1], 40)
 
-    def draw(*panels: Axes) -> None:
+    def draw(*panels: Axes) -> str:
         for axes, kind in zip(panels, KINDS, strict=True):
             ours = [heads.head_bound(kind=kind, n=n, L=L, m=2, B_W=b, B_X=1) / b for b in B]
             printed = [printed_head_bound(n=n, L=L, m=2, B_W=b, B_X=1) / b for b in B]
@@ -80,6 +80,12 @@ def choosing_signs() -> Picture:
             axes.set_xticks(RADII, [f"{radius:g}" for radius in RADII])
             axes.minorticks_off()
             axes.legend(loc="upper left")
+        first, *_, last = np.divide([found.mean for found in measured(1)], RADII)
+        low, high = (heads.head_bound(kind=1, n=n, L=L, m=2, B_W=b, B_X=1) / b for b in B[[0, -1]])
+        return (
+            f"Across the first panel the dots rise by a factor of about {last / first:.0f}, and "
+            f"this chapter's bound by a factor of {high / low:.0f}."
+        )
 
     alt = [
         "With one sign for each sample, the measured complexity per unit of weight norm steps up "
@@ -130,7 +136,7 @@ def no_factor_two() -> Picture:
         for p in dimensions
     ]
 
-    def draw(left: Axes, right: Axes) -> None:
+    def draw(left: Axes, right: Axes) -> str:
         left.plot(samples, by_norm, "o-", ms=3, color=TARGET)
         left.set(xlabel="samples, $n$", title=r"$\mathfrak{R}_1$: taking the length")
         right.semilogx(dimensions, by_copying, "o-", ms=3, color=TARGET)
@@ -140,12 +146,18 @@ def no_factor_two() -> Picture:
             axes.axhline(2, color=PRINTED, ls="--", label="paper R's factor")
             axes.set(ylabel="complexity after / before", ylim=(0.8, 3.5))
             axes.legend(loc="upper left")
+        # A factor of exactly 2 must not pass by rounding.
+        n, p = (np.argmax(np.array(growth) > 2 + 1e-9) for growth in (by_norm, by_copying))
+        return (
+            f"The first dots above 2 are at n = {samples[n]} and at p = {dimensions[p]}. "
+            f"The last are at heights {by_norm[-1]:.2f} and {by_copying[-1]:.2f}."
+        )
 
     alt = [
         "With one sign for each sample, taking the length multiplies the complexity by more than "
         "paper R's factor of two, from about ten samples on.",
         "With one sign for each entry, copying each entry multiplies the complexity by more than "
-        "two, once the dimension is a few dozen.",
+        "two, from a dimension of about sixteen on.",
     ]
     summary = "Under each definition, a 1-Lipschitz map multiplies the complexity by more than two."
     return explore(draw, panels=2, alt=alt, summary=summary)

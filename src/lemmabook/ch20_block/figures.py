@@ -76,7 +76,7 @@ def ffn_measurements(kind: Kind) -> list[Estimate]:
 
 
 def ffn_against_dimension() -> Picture:
-    def draw(left: Axes, right: Axes) -> None:
+    def draw(left: Axes, right: Axes) -> str:
         panels: dict[Kind, Axes] = {1: left, 2: right}
         for kind, axes in panels.items():
             found = ffn_measurements(kind)
@@ -94,6 +94,13 @@ def ffn_against_dimension() -> Picture:
             axes.set_yticks([0.25, 0.5, 1, 2, 4, 8], ["0.25", "0.5", "1", "2", "4", "8"])
             axes.minorticks_off()
         left.legend(loc="upper left")
+        flat, rising = (ffn_measurements(k)[-1].mean / ffn_measurements(k)[0].mean for k in panels)
+        growth = DIMENSIONS[-1] // DIMENSIONS[0]
+        return (
+            f"With {growth} times the dimension, the first complexity is multiplied by about "
+            f"{flat:.0f} and the second by about {rising:.0f}. "
+            f"Compare √{growth} = {growth**0.5:.1f}."
+        )
 
     alt = [
         "With one sign for each sample, the measured complexity is flat in d, below both the "

@@ -19,6 +19,7 @@ from lemmabook.ch21_depth.doubling_stack import (
 )
 from lemmabook.pages.explorer import Picture, Slider, explore
 from lemmabook.pages.style import BOUND, FAINT, GREY, INK, NETWORK, PRINTED, PURPLE
+from lemmaformer.network.numbers import Array
 
 Experiment = Mapping[Condition, Sequence[Run]]
 LOOKS: dict[Condition, tuple[str, str, str]] = {
@@ -101,8 +102,14 @@ def by_depth(runs: Sequence[Run], quantity: str) -> dict[int, list[float]]:
     return {D: [getattr(model, quantity) for model in runs if model.D == D] for D in depths}
 
 
+def _first_and_last(experiment: Experiment, quantity: str) -> Array:
+    """Means over the seeds: a row for the least and the greatest depth, a column per condition."""
+    means = [np.mean([*by_depth(runs, quantity).values()], axis=1) for runs in experiment.values()]
+    return np.transpose(means)[[0, -1]]
+
+
 def figure_one(experiment: Experiment) -> Picture:
-    def draw(left: Axes, right: Axes) -> None:
+    def draw(left: Axes, right: Axes) -> str:
         for axes, quantity, unit in [(left, "printed", 1e9), (right, "gap", 1.0)]:
             for condition, (colour, marker, line) in LOOKS.items():
                 values = by_depth(experiment[condition], quantity)
@@ -113,6 +120,12 @@ def figure_one(experiment: Experiment) -> Picture:
         left.set(title="The printed formula, in billions", ylim=(0, None))
         right.set(title="True error minus training error", ylim=(-0.1, 1))
         left.legend(loc="upper left")
+        formula, gap = (_first_and_last(experiment, quantity) for quantity in ("printed", "gap"))
+        doubled, moved = sum(formula[1] > 2 * formula[0]), sum(abs(gap[1] - gap[0]) > 0.1)
+        return (
+            f"From the least depth to the greatest, the formula more than doubles in {doubled} of "
+            f"the {len(LOOKS)} conditions. The gap moves by more than 0.1 in {moved or 'none'}."
+        )
 
     alt = [
         "The printed formula rises with depth for trained models, for models trained on random "
@@ -125,7 +138,7 @@ def figure_one(experiment: Experiment) -> Picture:
 
 
 def training_curves(experiment: Experiment) -> Picture:
-    def draw(axes: Axes) -> None:
+    def draw(axes: Axes) -> str:
         for condition in ("trained", "random labels"):
             colour, _, line = LOOKS[condition]
             for k, model in enumerate(experiment[condition]):
@@ -135,5 +148,12 @@ def training_curves(experiment: Experiment) -> Picture:
         axes.axhline(FLAT_LOSS, color=INK, linewidth=0.5)
         axes.set(xlabel="step of Adam", ylabel="training cross-entropy")
         axes.legend(loc="upper right")
+        true, random = experiment["trained"], experiment["random labels"]
+        fitted = sum(model.training_error < 0.02 for model in [*true, *random])
+        on_true, on_random = (np.mean([len(m.losses) for m in runs]) for runs in (true, random))
+        return (
+            f"{fitted} of the {len(true) + len(random)} runs get over 98% of their sample right. "
+            f"On average, random labels take {'more' if on_random > on_true else 'no more'} steps."
+        )
 
     return explore(draw, alt="Every training loss falls to nearly zero; random labels take longer.")

@@ -89,7 +89,7 @@ def sensitivity_against_depth() -> Picture:
 def scalings() -> Picture:
     n, depths, powers = 10**9, (1, 2, 4, 8, 16, 24, 32), range(7)
 
-    def draw(left: Axes, right: Axes) -> None:
+    def draw(left: Axes, right: Axes) -> str:
         for B, line in ((100, "s-"), (1, "o--")):
             left.plot(depths, [gap_bound(example(D), B, n) for D in depths], line, label=f"B = {B}")
         for D, line in ((8, "s-"), (2, "o--")):
@@ -101,6 +101,12 @@ def scalings() -> Picture:
         for axes in (left, right):
             axes.set(ylabel="bound on the gap", ylim=(0, 0.5))
             axes.legend(loc="upper left")
+        base = gap_bound(example(8), 1, n)
+        deeper, larger = gap_bound(example(16), 1, n), gap_bound(example(8), 10**6, n)
+        return (
+            f"At D = 8 and B = 1 the bound is {base:.3f}. Twice the depth makes it {deeper:.3f}, "
+            f"and a million times the norm {larger:.3f}."
+        )
 
     alt = [
         "With a billion samples, the bound on the gap is a straight line in depth, for weight "
@@ -116,7 +122,7 @@ def scalings() -> Picture:
 
 
 def certified_risk(certificate: Certificate, test_error: float) -> Picture:
-    def draw(axes: Axes) -> None:
+    def draw(axes: Axes) -> str:
         fit, gap = certificate.empirical_risk, certificate.gap
         axes.barh(2, 0.5, 0.55, color=style.FAINT)
         axes.barh(1, fit, 0.55, color=style.INK, label="training loss")
@@ -128,6 +134,12 @@ def certified_risk(certificate: Certificate, test_error: float) -> Picture:
         title = f"B = {certificate.B}, training loss {fit:.3f}, gap {gap:.3f}"
         axes.set(xlabel="error rate", xlim=(0, 0.58), title=title)
         axes.legend(loc="lower right")
+        ceiling = math.ceil(10 * certificate.risk_bound) / 10  # further digits vary by machine
+        larger = "bound on the gap" if gap > fit else "training loss"
+        return (
+            f"With {certificate.shape.omega} parameters, the theorem certifies an error rate below "
+            f"{ceiling}. Most of its bar is the {larger}."
+        )
 
     return explore(
         draw,

@@ -143,6 +143,7 @@ def reading_digits() -> Picture:
         return f"{counter} The next digit is {digits[0]}: {meaning}."
 
     stages = ["masks", "loaders", *(f"reader {t}" for t in range(1, steps + 1))]
+    moved_input = [{"stage": stage, "place": 4} for stage in (stages[0], stages[-1])]
     alt = (
         "A row of decimal digits above a walk. Each reader drops the first digit and moves a "
         "counter one step along the walk, until the masked digits begin and it stays put."
@@ -153,6 +154,7 @@ def reading_digits() -> Picture:
         size=(5.2, 3.3),
         stage=Slider("after the", stages, start="loaders"),
         place=Slider("input's place", [4, 10], start=10),
+        stills=[{"stage": f"reader {t}"} for t in (1, 2, 10)] + moved_input,
     )
 
 
@@ -204,4 +206,10 @@ def blocks_against_error() -> Picture:
         "Six real networks of each kind. At the smallest error, the digit network has far fewer "
         "blocks.",
     ]
-    return explore(draw, panels=2, alt=alt, d0=Slider("entries in the input, d₀", [2, 3, 4]))
+    return explore(
+        draw,
+        panels=2,
+        alt=alt,
+        d0=Slider("entries in the input, d₀", [2, 3, 4]),
+        stills=[{"d0": 3}],
+    )

@@ -1,5 +1,6 @@
 """Chapter 25's pictures: depth against bits, nearest points, hidden signs, and what is open."""
 
+import math
 from collections import Counter
 from fractions import Fraction
 from functools import cache
@@ -101,7 +102,7 @@ def marked_regions() -> Picture:
             axes.plot(*np.transpose([a, point]), color=GREY, lw=0.6)
             axes.plot(*point, "*oD"[walls], color=INK, ms=[13, 5, 4][walls], zorder=3)
         axes.annotate("$a$", (position, HEIGHT_OF_A), (4, 7), textcoords="offset points")
-        axes.set(xlabel=r"$\theta_1$", ylabel=r"$\theta_2$", ylim=(-2.5, 1.7))
+        axes.set(xlabel=r"$\theta_1$", ylabel=r"$\theta_2$", ylim=(-2.3, 2.2))
         axes.grid(False)
         tally = Counter(walls for _, walls in points)
         return (
@@ -148,11 +149,17 @@ def hidden_signs() -> Picture:
         "With many small bumps, the mean often has the wrong sign.",
         "The floor under the risk against the number of bumps. It rises to a peak, then falls.",
     ]
-    return explore(draw, panels=2, alt=alt, M=Slider("bumps, M", BUMP_COUNTS, start=2))
+    return explore(
+        draw,
+        panels=2,
+        alt=alt,
+        M=Slider("bumps, M", BUMP_COUNTS, start=2),
+        stills=[{"M": max(BUMP_COUNTS, key=floors.__getitem__)}],
+    )
 
 
 def what_is_open() -> Picture:
-    def draw(axes: Axes) -> None:
+    def draw(axes: Axes) -> str:
         right, top = 1.25, 1.2
         axes.fill([0, 0, 0.75, right, right], [0, 1, 0.25, 0.25, 0], color=FAINT, lw=0)
         axes.fill([0.5, 0.75, right, right], [0.5, 0.25, 0.25, 0.5], color=GAP, lw=0)
@@ -174,6 +181,13 @@ def what_is_open() -> Picture:
         axes.set_xticks([0, 0.5, 0.75, 1], ["1", "$J^{1/2}$", "$J^{3/4}$", "$J$"])
         axes.set_yticks([0, 0.25, 0.5, 1], ["1", "$J^{1/4}$", "$J^{1/2}$", "$J$"])
         axes.grid(False)
+        J = 10**8
+        root = math.isqrt(J)
+        return (
+            f"For J = {J:,}, and without constants: Part I takes J blocks, Chapter 24 takes "
+            f"{root:,} with weights of {root:,} bits, and no network can do with under "
+            f"{math.isqrt(root)}."
+        )
 
     alt = (
         "Blocks against bits, as powers of J. A product below J is impossible, and so is a depth "

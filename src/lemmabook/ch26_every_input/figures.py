@@ -107,7 +107,13 @@ def mosaic_and_facets() -> Picture:
         "A ridge built from many flat tiles at different heights, with steps between them.",
         "The same ridge as one unbroken surface of sloping triangles, on a coarser grid.",
     ]
-    return explore(draw, panels=2, alt=alt, M=Slider("facets' M", (2, 3, 4, 6, 8, 12), start=4))
+    return explore(
+        draw,
+        panels=2,
+        alt=alt,
+        M=Slider("facets' M", (2, 3, 4, 6, 8, 12), start=4),
+        stills=[{"M": 6}, {"M": 8}],
+    )
 
 
 def corner_weights(shares: tuple[float, float]) -> list[tuple[Any, float, float]]:
@@ -141,7 +147,12 @@ def shared_rounding() -> Picture:
         "A diagonal segment starts at the input and crosses up to three squares of the grid. Each "
         "part points to its square's lowest corner, whose dot grows with the part's length."
     )
-    return explore(draw, alt=alt, place=Slider("the input, Mx", SHARES, start="(0.7, 0.2)"))
+    return explore(
+        draw,
+        alt=alt,
+        place=Slider("the input, Mx", SHARES, start="(0.7, 0.2)"),
+        stills=[{"place": place} for place in SHARES],
+    )
 
 
 def heights_of(differences: Array) -> Array:
@@ -169,7 +180,13 @@ def sum_of_plateaus() -> Picture:
         "A plateau of height 1 that covers one node and all nodes beyond it, with sloping sides.",
         "The sum of the plateaus so far, which after nine terms is a hill.",
     ]
-    return explore(draw, panels=2, alt=alt, terms=Slider("terms", range(1, 10), start=5))
+    return explore(
+        draw,
+        panels=2,
+        alt=alt,
+        terms=Slider("terms", range(1, 10), start=5),
+        stills=[{"terms": 2}, {"terms": 6}],
+    )
 
 
 def rates() -> Picture:
@@ -187,4 +204,6 @@ def rates() -> Picture:
         return f"The measured slope is −{-slope(errors):.2f}, against −{alpha}."
 
     alt = "On logarithmic axes, the largest error falls along a line just under the proved bound."
-    return explore(draw, alt=alt, alpha=Slider("smoothness, α", list(TARGETS)))
+    return explore(
+        draw, alt=alt, alpha=Slider("smoothness, α", list(TARGETS)), stills=[{"alpha": 1}]
+    )

@@ -79,6 +79,7 @@ def both_patterns() -> Picture:
         size=FLOW_SIZE,
         place=Slider("place of the mark", range(1, L), start=4),
         share=Slider("scale", SHARES, start=0.1),
+        stills=[{"share": 0.3}, {"share": 1, "place": 1}, {"share": 1, "place": L - 1}],
     )
 
 
@@ -135,7 +136,13 @@ def continuing() -> Picture:
         "The letters of abracadabra in two rows. The last letter glows wherever it occurs, the "
         "first head moves each glow one place right, and the second reads the letters found there."
     )
-    return explore(draw, alt=alt, size=FLOW_SIZE, L=Slider("letters", range(4, 12), start=9))
+    return explore(
+        draw,
+        alt=alt,
+        size=FLOW_SIZE,
+        L=Slider("letters", range(4, 12), start=9),
+        stills=[{"L": 5}, {"L": 8}],
+    )
 
 
 LENGTHS = (7, 9, 13, 17, 21, 25)
@@ -174,10 +181,13 @@ def crowded_summaries() -> Picture:
 WINDOW = 40
 
 
+LEARNT = 0.92
+
+
 def learning(progress: Mapping[tuple[int, int], Array]) -> Picture:
     """`progress[L, layers]` has a row for each step of training, and a column for each seed."""
 
-    def draw(axes: Axes, L: int) -> None:
+    def draw(axes: Axes, L: int) -> str:
         for layers, style, colour in [(1, "--", VERMILION), (2, "-", NETWORK)]:
             right = progress[L, layers]
             means = np.lib.stride_tricks.sliding_window_view(right, WINDOW, axis=0).mean(axis=-1)
@@ -187,6 +197,13 @@ def learning(progress: Mapping[tuple[int, int], Array]) -> Picture:
         axes.set(xlim=(0, max(map(len, progress.values()))), ylim=(0.45, 1.02))
         axes.set(xlabel="steps of training", ylabel="share of right answers")
         axes.legend(loc="lower right", ncols=2)
+        # The digits depend on the processor, so the caption only compares them.
+        one, two = (np.median(progress[L, n][-WINDOW:].mean(axis=0)) for n in (1, 2))
+        after = f"After {len(progress[L, 1]):,} steps, the median seed"
+        if min(one, two) > LEARNT:
+            return f"{after} of each kind gets more than {LEARNT:.0%} right."
+        behind, ahead = ("one layer", "two layers") if one < two else ("two layers", "one layer")
+        return f"{after} is not above {LEARNT:.0%} with {behind}, and does better with {ahead}."
 
     alt = (
         "The share of right answers during training, for five seeds of each kind. Both kinds learn "

@@ -66,7 +66,15 @@ def rebuilt_from_draws() -> Picture:
     ]
     summary = "A copy of the trained weights made from k draws, and its score closing in."
     k = Slider("draws k", copies, start=1024)
-    return explore(draw, panels=2, size=SHORT_PANEL, alt=alt, summary=summary, k=k)
+    return explore(
+        draw,
+        panels=2,
+        size=SHORT_PANEL,
+        alt=alt,
+        summary=summary,
+        k=k,
+        stills=[{"k": k} for k in copies],
+    )
 
 
 START, BOX = np.array([0.55, 0.0]), 1.0  # θ₀ and B for two diagonal weights, with S = 1
@@ -140,6 +148,7 @@ def tree_of_covers() -> Picture:
         alt="A square, and a tree that grows from its middle. Each level has four times as many "
         "branches as the last, half as long. One path leads to a marked point.",
         J=Slider("levels J", range(5), start=3),
+        stills=[{"J": 1}, {"J": 2}],
     )
 
 
@@ -205,4 +214,5 @@ def complexities() -> Picture:
         "past it. In depth and in the weight norm it soars, and Chapter 22's rises slowly. "
         "The measured complexities lie far below both, under the limit that their sample sets.",
         grows=Slider("what grows", SWEEPS),
+        stills=[{"grows": size} for size in SWEEPS],
     )

@@ -26,7 +26,7 @@ TOKEN_LOOKS = [("o", NETWORK, "token 1"), ("s", ORANGE, "token 2")]
 
 
 def cells() -> Picture:
-    def draw(axes: Axes) -> None:
+    def draw(axes: Axes) -> str:
         axes.add_patch(Rectangle((0, 0), 1, 1, color=GAP, lw=0))
         side = float(GRID.delta)
         for (G,), (Y,) in zip(GRID.points(), running_target(GRID.points(RATIONALS)), strict=True):
@@ -40,6 +40,8 @@ def cells() -> Picture:
         axes.set(xlim=(0, 1), ylim=(0, 1), aspect="equal", xlabel="$x_1$", ylabel="$x_2$")
         axes.set_xticks(ticks, names)
         axes.set_yticks(ticks, names)
+        covered = (GRID.M * GRID.delta) ** GRID.L
+        return f"The cells cover {covered} of the square, and the gaps the other {1 - covered}."
 
     alt = "Four square cells, separated by gaps. Each is labelled with the target at its corner."
     return explore(draw, alt=alt, size=(3.8, 3.6))
@@ -49,7 +51,7 @@ def staircase() -> Picture:
     x, layers = np.linspace(1, 3, 161), hand_network().layers[:4]
     followed = FLOATS.array(journey(FOLLOWED)[[1, 5], 0])
 
-    def draw(axes: Axes) -> None:
+    def draw(axes: Axes) -> str:
         for end in (1.5, 2, 2.5, 3):
             axes.axvspan(end - float(GRID.gap), end, color=GAP, lw=0)
         axes.plot(x, run(layers, [x])[0], color=INK)
@@ -60,6 +62,8 @@ def staircase() -> Picture:
         axes.set_xticks(ticks, names)
         axes.set_yticks(ticks, names)
         axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
+        (a, b), (c, d) = journey(FOLLOWED)[[1, 5], 0]
+        return f"Our first token goes from {a} to {c}, and the second from {b} to {d}."
 
     alt = "A staircase with four flat steps, which climbs only in the gaps between them."
     return explore(draw, alt=alt, size=(4.6, 2.6))
@@ -91,7 +95,7 @@ def bump() -> Picture:
     x, layer = np.arange(96, 233) / 64, hand_network().layers[6]
     all_ids = FLOATS.array(averaged_ids(GAIN)).ravel()
 
-    def draw(axes: Axes) -> None:
+    def draw(axes: Axes) -> str:
         axes.plot(x, run([layer], [x])[0] - x, color=INK)
         moves = run([layer], [all_ids])[0] - all_ids
         axes.plot(all_ids, moves, "o", color=NETWORK, ms=7, label="the eight ids")
@@ -99,6 +103,10 @@ def bump() -> Picture:
         axes.set_xticks([15 / 8, 5 / 2, 3, 7 / 2], ["15/8", "5/2", "3", "7/2"])
         axes.set_yticks([0, -21 / 8], ["0", "−21/8"])
         axes.legend(loc="lower right")
+        before = averaged_ids(GAIN).ravel()
+        after = run([layer], [before], RATIONALS)[0]
+        moved = ", ".join(f"{p} to {q}" for p, q in zip(before, after, strict=True) if p != q)
+        return f"The layer sends {moved}, and leaves {sum(before == after)} ids exactly in place."
 
     alt = "A flat line through seven ids, with one narrow pit that holds the eighth."
     return explore(draw, alt=alt, size=(4.6, 2.2))

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -44,6 +44,7 @@ class Picture:
     size: tuple[float, float]
     controls: dict[str, Slider]
     panel_alts: tuple[str, ...] = ()
+    stills: tuple[tuple[int, ...], ...] = ()  # the controls' positions, for print.js
 
     def frame(self, positions: Iterable[int]) -> Frame:
         """The picture with each control at the given position in its list."""
@@ -65,7 +66,7 @@ class Picture:
         return bundle | {"text/plain": repr(self)}
 
     def __repr__(self) -> str:
-        return f"[Picture: {self.alt}] {self.first.caption}".strip()
+        return f"[Picture: {self.alt}] {self.first.caption}"
 
     def _html(self, frame: Frame) -> str:
         width, height = (round(96 * inches) for inches in self.size)
@@ -122,7 +123,7 @@ class Picture:
             shown = [images.setdefault(image, len(images)) for image in frame.images]
             frames[",".join(map(str, positions))] = {"images": shown, "caption": frame.caption}
         data = {"images": list(images), "frames": frames, "names": [c.names for c in controls]}
-        payload = json.dumps(data).replace("<", "\\u003c")
+        payload = json.dumps(data | {"stills": self.stills}).replace("<", "\\u003c")
         return (
             f'<div class="explorer"><div class="controls">{"".join(map(_input, controls))}</div>'
             f'{self._html(self.first)}<script type="application/json">{payload}</script></div>'
@@ -141,6 +142,16 @@ def _input(control: Slider) -> str:
     )
 
 
+def _positions(setting: Mapping[str, Any], controls: Mapping[str, Slider]) -> tuple[int, ...]:
+    for name, value in setting.items():
+        if name not in controls or value not in controls[name].values:
+            raise ValueError(f"a still asks for {name} = {value!r}, which no control offers")
+    return tuple(
+        control.values.index(setting[name]) if name in setting else control.start
+        for name, control in controls.items()
+    )
+
+
 def explore(
     draw: Draw,
     /,
@@ -149,18 +160,24 @@ def explore(
     summary: str | None = None,
     panels: int = 1,
     size: tuple[float, float] | None = None,
+    stills: Iterable[Mapping[str, Any]] = (),
     **controls: Slider,
 ) -> Picture:
-    """A picture from `draw(*axes, **values)`, which may return a line of plain text.
+    """A picture from `draw(*axes, **values)`, which returns its caption as plain text.
 
     `alt` describes each panel for a reader who cannot see it. `summary` is the picture's text
     form, by default those descriptions in a row. `size` is one panel's width and height in inches.
+
+    Paper shows the start, and each end of each control. `stills` adds the other settings that the
+    text discusses. A control that a setting leaves out stays at its start.
     """
     panel_alts = () if isinstance(alt, str) else tuple(alt)
     if not isinstance(alt, str) and len(panel_alts) != panels:
         raise ValueError(f"alt needs one description for each of {panels} panels, not {len(alt)}")
     whole = summary or (alt if isinstance(alt, str) else " ".join(panel_alts))
-    picture = Picture(draw, whole, panels, size or panel_size(panels), controls, panel_alts)
+    printed = tuple(_positions(setting, controls) for setting in stills)
+    size = size or panel_size(panels)
+    picture = Picture(draw, whole, panels, size, controls, panel_alts, printed)
     # Draw now, because Jupyter shows an error in a display method but lets the cell pass.
     _ = picture.static_html if os.environ.get(STATIC_VARIABLE) else picture.first
     return picture

@@ -15,7 +15,7 @@ from lemmabook.pages import style
 from lemmabook.pages.display import with_minus_signs
 
 DOTS_PER_INCH = 150
-Draw = Callable[..., str | None]
+Draw = Callable[..., str]
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,11 @@ def draw_frame(
         figures = [Figure(size, DOTS_PER_INCH, layout="constrained") for _ in range(panels)]
         canvases = [FigureCanvasAgg(figure) for figure in figures]
         caption = draw(*(figure.add_subplot() for figure in figures), **values)
-        return Frame(tuple(map(_encode, canvases)), with_minus_signs(caption or ""))
+        if not caption:  # nbval compares no image, so only a caption can show a wrong picture
+            raise ValueError(
+                f"{draw.__qualname__} must return a caption, and gave none at {values}"
+            )
+        return Frame(tuple(map(_encode, canvases)), with_minus_signs(caption))
 
 
 def _encode(canvas: FigureCanvasAgg) -> str:

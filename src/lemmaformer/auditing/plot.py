@@ -4,6 +4,7 @@ import base64
 import io
 import re
 from collections.abc import Sequence
+from html import escape
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -23,13 +24,19 @@ ALT = (
 class AuditFigure(Figure):
     """A figure that shows itself in a notebook without pyplot and its global state."""
 
+    caption = ""
+
+    def __repr__(self) -> str:
+        return f"[Picture: {ALT}] {self.caption}"
+
     def _repr_html_(self) -> str:
         buffer = io.BytesIO()
         self.savefig(buffer, format="png", dpi=150)
         source = "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
         width = round(96 * self.get_figwidth())
         image = f'<img src="{source}" alt="{ALT}" width="{width}" style="max-width:100%">'
-        return f'<div class="explorer"><div class="panels">{image}</div></div>'
+        caption = f'<p class="readout">{escape(self.caption)}</p>'
+        return f'<div class="explorer"><div class="panels">{image}</div>{caption}</div>'
 
 
 def short_name(name: str) -> str:
@@ -94,4 +101,10 @@ def audit_figure(layers: Sequence[LayerAudit]) -> Figure:
         draw(axes, layers)
         axes.spines[["top", "right"]].set_visible(False)
         axes.xaxis.label.set_visible(draw is charts[-1])
+    steepest = max(layers, key=lambda layer: layer.measured)
+    longest = max(layers, key=lambda layer: layer.token_norm)
+    figure.caption = (
+        f"The steepest layer is {steepest.name}, with a measured slope of {steepest.measured:.3g}. "
+        f"The longest token leaves {longest.name}."
+    )
     return figure
