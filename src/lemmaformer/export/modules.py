@@ -127,7 +127,7 @@ class TorchTransformer(nn.Module):
     ) -> None:
         if dtype == torch.float64:
             return
-        require_bits(dtype, promise.bits, f"{KEEP_FLOAT64}, or interpolate to a larger eps")
+        require_bits(dtype, promise.bits, f"{KEEP_FLOAT64}, or use interpolate with a coarse grid")
         if not self.is_inner and not any(weight.is_meta for weight in weights.values()):
             X = self._probes(weights)
             found, wanted = (self._outputs(weights, X, kind) for kind in (dtype, torch.float64))
