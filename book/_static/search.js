@@ -1,54 +1,96 @@
-// The search page. Passages that the query names come first, and then Pagefind's own ranking.
+// The search page. Passages that the query names come first, and then all that Pagefind finds.
 (() => {
   const BATCH = 10;
-  const SHORT_FORMS = { thm: "theorem", lem: "lemma", prop: "proposition", cor: "corollary", def: "definition", ex: "exercise", sec: "section", "§": "section", ch: "chapter" };
-  const KINDS = new Set([...Object.values(SHORT_FORMS), "remark"]);
+  const SHORT_FORMS = { thm: "theorem", lem: "lemma", prop: "proposition", cor: "corollary", def: "definition", ex: "exercise", sec: "section", "§": "section", ch: "chapter", eq: "equation", eqs: "equation", eqn: "equation", fig: "figure" };
+  const FILLERS = new Set(["of", "the", "in", "from", "this", "for", "to", "and", "is"]);
+  const PROOF = "Proof: "; // as in passages.py
   const library = new URL("pagefind/pagefind.js", document.currentScript.src);
   const form = document.querySelector(".bd-search-container form");
   const [status, list, more] = ["status", "results", "more"].map((name) => document.getElementById(`search-${name}`));
   let loading, latest, waiting = [];
 
   const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  const isDotted = (word) => word.includes(".");
+  const isNumber = (word) => /[.#]/.test(word);
 
-  // A number such as 4.11 or B.7 stays whole. Accents and plurals are dropped.
+  // A number such as 4.11 or B.7 stays whole, and "Eq. (38)" is the one word "equation#38".
+  // Accents, plurals and fillers are dropped.
   function words(text) {
-    const found = plain(text).match(/(?:\d+|\b[a-z])(?:\.\d+)+|\d+|[\p{L}_]+|§/gu) ?? [];
-    return found.map((word) => (Object.hasOwn(SHORT_FORMS, word) ? SHORT_FORMS[word] : word.replace(/(?<=...)s$/, "")));
+    const found = plain(text).replace(/['’]s\b/g, "").match(/(?:\d+|\b[a-z])(?:\.\d+)+|\d+|[\p{L}_]+|§/gu) ?? [];
+    const full = found.map((word) => (Object.hasOwn(SHORT_FORMS, word) ? SHORT_FORMS[word] : word.replace(/(?<=...)s(?<!this)$/, "")));
+    const joined = full.join(" ").replace(/\b(chapter|equation|figure|table) (\d+)(?![.\d])/g, "$1#$2");
+    return joined.split(" ").filter((word) => word && !FILLERS.has(word));
   }
 
   async function load() {
     const pagefind = await import(library);
-    const { name = {}, number = {} } = await pagefind.filters();
-    return { pagefind, numbers: new Set(Object.keys(number)), names: Object.keys(name).map((one) => [one, new Set(words(one))]) };
+    const { name = {}, number = {}, function: functions = {} } = await pagefind.filters();
+    const names = new Map(Object.keys(name).map((one) => [one, new Set(words(one))]));
+    return { pagefind, names, numbers: new Set(Object.keys(number)), functions: Object.keys(functions) };
   }
 
-  async function inText(query) {
-    const { pagefind, numbers } = await loading;
-    const asked = words(query);
-    const number = asked.filter((word) => word.includes("."));
-    if (!asked.length || !number.every((one) => numbers.has(one))) return [];
-    const { results } = await pagefind.search(query, { filters: number.length ? { number } : {} });
-    // Pagefind shortens an unknown word until it matches, and in mathematics one letter always does.
-    const marked = plain((await results[0]?.data())?.excerpt.match(/<mark>.*?<\/mark>/g)?.join() ?? "").replace(/<\/?mark>/g, "");
-    return asked.some((word) => marked.includes(word.slice(0, 3))) ? results : [];
+  // The passages with a filter's best-scoring values, then those with the next. A score of 0 is no match.
+  async function byScore(pagefind, filter, values, score) {
+    const scores = values.map(score);
+    const levels = [...new Set(scores)].filter(Boolean).sort((a, b) => b - a);
+    const found = [];
+    for (const level of levels) {
+      const any = values.filter((_, n) => scores[n] === level);
+      found.push(...(await pagefind.search(null, { filters: { [filter]: { any } }, sort: { order: "asc" } })).results);
+    }
+    return found;
+  }
+
+  // Names as code spells them: lf.fit, net.to_torch, audit().
+  function inReference(query, { pagefind, functions }) {
+    const paths = query.match(/[a-z_]\w*(?:\.[a-z_]\w*)+|[a-z_]\w*(?=\()/gi) ?? [];
+    return byScore(pagefind, "function", functions, (name) => {
+      const own = name.split(".");
+      const score = (path) => {
+        const parts = path.replace(/^lf\./, "lemmaformer.").split(".");
+        if (plain(parts.at(-1)) !== plain(own.at(-1))) return 0;
+        return 1 + parts.filter((part) => own.includes(part)).length + (parts.join(".") === name);
+      };
+      return Math.max(0, ...paths.map(score));
+    });
+  }
+
+  // A name must have all the words asked, or else a number asked. Then the other words only order
+  // the names, since a reader may add any, or take Lemma 4.11 for a theorem.
+  function byName(query, { pagefind, names }) {
+    const all = words(query);
+    const asked = all.filter((word) => word !== "proof");
+    const ids = plain(query).match(/\w+(?:[-.]\w+)+/g) ?? [];
+    return byScore(pagefind, "name", [...names.keys()], (name) => {
+      if (name.startsWith(PROOF) && !all.includes("proof")) return 0;
+      // A claim's name begins with its id, whose words may be in other names too.
+      if (ids.includes(plain(name.replace(PROOF, "")).split(" ")[0])) return Infinity;
+      const shared = asked.filter((word) => names.get(name).has(word));
+      return shared.length === asked.length || shared.some(isNumber) ? shared.length : 0;
+    });
+  }
+
+  // Pagefind shortens an unknown word until it matches, and in mathematics one letter always does.
+  // It also finds 9.99 in 0.999. Such hits are listed last, as near matches.
+  async function inText(query, { pagefind, numbers }) {
+    const { results } = await pagefind.search(query);
+    const number = words(query).filter(isDotted);
+    if (!results.length || !number.every((one) => numbers.has(one))) return { close: [], results };
+    const close = number.length ? (await pagefind.search(query, { filters: { number } })).results : results;
+    const { content = "", meta = {} } = (await close[0]?.data()) ?? {};
+    const best = plain([content, ...Object.values(meta)].join(" "));
+    const beginnings = (plain(query).match(/[\p{L}\d]+/gu) ?? []).map((word) => word.slice(0, 3));
+    return { close: beginnings.some((beginning) => best.includes(beginning)) ? close : [], results };
   }
 
   async function find(query) {
-    const { pagefind, names } = await (loading ??= load());
-    async function withName(fits) {
-      const any = names.filter(fits).map(([name]) => name);
-      return any.length ? (await pagefind.search(null, { filters: { name: { any } }, sort: { order: "asc" } })).results : [];
-    }
-    const named = (wanted) => withName(([, has]) => wanted.length && wanted.every((word) => has.has(word)));
-    // A claim's name begins with its id, whose words may be in other names too.
-    const byId = query.includes("-") ? await withName(([name]) => plain(name).startsWith(`${plain(query)} `)) : [];
-    const asked = words(query);
-    const numbered = asked.some((word) => /\d/.test(word));
-    const first = await named(asked);
-    // A reader may take Lemma 4.11 for a theorem.
-    const second = numbered ? await named(asked.filter((word) => !KINDS.has(word))) : [];
+    const index = await (loading ??= load());
+    const named = [...(await inReference(query, index)), ...(await byName(query, index))];
+    const { close, results } = await inText(query, index);
     const found = new Map();
-    for (const result of [...byId, ...first, ...second, ...(await inText(query))]) if (!found.has(result.id)) found.set(result.id, result);
+    for (const [hits, near] of [[named, false], [close, false], [results, true]]) {
+      for (const { id, data } of hits) if (!found.has(id)) found.set(id, { data, near });
+    }
     return [...found.values()];
   }
 
@@ -58,7 +100,15 @@
     return made;
   }
 
-  function entry({ meta, excerpt, content }) {
+  // The book and the papers share numbers, so mark the one that the query matched.
+  function whereabouts(where, near) {
+    const asked = words(latest).filter(isNumber);
+    const parts = [near ? "Near match" : "", ...where.split(" · ")].filter(Boolean);
+    const shown = parts.map((part) => (words(part).some((word) => asked.includes(word)) ? element("mark", {}, part) : part));
+    return element("small", {}, ...shown.flatMap((part, n) => (n ? [" · ", part] : [part])));
+  }
+
+  function entry({ meta, excerpt, content }, near) {
     // The excerpt is the book's text with <mark> round the words found. Nothing else in it is markup.
     const unescaped = (text) => text.replaceAll("&lt;", "<").replaceAll("&gt;", ">");
     const pieces = excerpt.split(/<\/?mark>/).map(unescaped);
@@ -66,11 +116,18 @@
     const shown = pieces.join("");
     return element("li", {},
       element("a", { href: meta.address }, meta.title),
-      element("small", {}, meta.where ?? ""),
+      whereabouts(meta.where ?? "", near),
       element("p", {}, content.startsWith(shown) ? "" : "… ", ...marked, content.endsWith(shown) ? "" : " …"));
   }
 
-  const entries = (results) => Promise.all(results.slice(0, BATCH).map(async (result) => entry(await result.data())));
+  const entries = (results) => Promise.all(results.slice(0, BATCH).map(async (result) => entry(await result.data(), result.near)));
+
+  function tally(query, results) {
+    const near = results.filter((result) => result.near).length;
+    const close = results.length - near;
+    const count = `${close === 1 ? "1 result" : `${close || "No"} results`} for “${query}”`;
+    return near ? `${count}, ${close ? "and" : "but"} ${near} near ${near === 1 ? "match" : "matches"}` : count;
+  }
 
   function explain() {
     loading = undefined;
@@ -92,8 +149,7 @@
     list.replaceChildren(...made);
     waiting = results.slice(BATCH);
     more.hidden = !waiting.length;
-    const count = results.length === 1 ? "1 result" : `${results.length || "No"} results`;
-    status.textContent = query && `${count} for “${query}”`;
+    status.textContent = query && tally(query, results);
   }
 
   async function showMore() {

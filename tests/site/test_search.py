@@ -29,6 +29,21 @@ ASK = """async query => {
   if (!status.textContent.includes(query)) throw new Error(status.textContent);
   return [...document.querySelectorAll("#search-results a")].map(a => a.getAttribute("href"));
 }"""
+PAGEFIND_ALONE = """async query => {
+  const pagefind = await import(new URL("_static/pagefind/pagefind.js", location));
+  const { results } = await pagefind.search(query);
+  return Promise.all(results.map(async hit => (await hit.data()).meta.address));
+}"""
+SHOW_ALL = """async () => {
+  const [more, list] = ["more", "results"].map(name => document.getElementById(`search-${name}`));
+  while (!more.hidden) {
+    await new Promise(resolve => {
+      new MutationObserver(resolve).observe(list, { childList: true });
+      more.click();
+    });
+  }
+  return [...list.querySelectorAll("a")].map(a => a.getAttribute("href"));
+}"""
 IN_A_SOLUTION = "halfway"  # and nowhere else in chapter 4
 
 
@@ -84,7 +99,7 @@ def test_every_statement_is_found_by_each_of_its_numbers(visit):
         assert page.evaluate(ASK, query)[0] == address["H-4.11"], query
 
 
-def test_words_are_found_and_nonsense_is_not(visit):
+def test_words_are_found_and_nonsense_has_only_near_matches(visit):
     page = visit("search.html")
     assert "06-boltzmann" in page.evaluate(ASK, "Boltzmann separation")[0]
     assert page.evaluate(ASK, "approximate")[0] == "book/api.html#lemmaformer.approximate"
@@ -95,8 +110,81 @@ def test_words_are_found_and_nonsense_is_not(visit):
     assert_accessible(page)
 
     for query in ["zzqqxx", "Lemma 99.9", "...", "<qqq>qqq</qqq>"]:
-        assert page.evaluate(ASK, query) == []
-        expect(page.locator("#search-status")).to_have_text(f"No results for “{query}”")
+        shown = page.evaluate(ASK, query)
+        expect(page.locator("#search-status")).to_contain_text(f"No results for “{query}”")
+        expect(page.locator("#search-results small", has_text="Near match")).to_have_count(
+            len(shown)
+        )
+
+
+def test_every_hit_of_pagefind_is_listed(visit):
+    page = visit("search.html")
+    in_titles = ["errata", "guide", "API reference", "Maurey", "minimax"]
+    for query in [*in_titles, "Lemma 99.9", "Corollary 4.3", "0.5", "Boltzmnan", "lf.fit"]:
+        page.evaluate(ASK, query)
+        hits = page.evaluate(PAGEFIND_ALONE, query)
+        assert set(hits) <= set(page.evaluate(SHOW_ALL)), query
+        if query in in_titles:
+            assert hits
+            expect(page.locator("#search-status")).to_have_text(
+                re.compile(r"^\d+ results? for “.*”$")
+            )
+    for query, name in [("errata", "claims"), ("guide", "guide"), ("API reference", "api")]:
+        assert page.evaluate(ASK, query)[0].startswith(f"book/{name}.html"), query
+
+
+def test_a_name_from_the_package_finds_its_entry_first(visit):
+    page = visit("search.html")
+    reference = BeautifulSoup((SITE / "book/api.html").read_bytes(), "html.parser")
+    names = [signature["id"] for signature in reference.select("dt.sig[id]")]
+    assert {"lemmaformer.fit", "lemmaformer.audit", "lemmaformer.Audit"} <= set(names)
+    queries = {name: name for name in names}
+    queries |= {name.replace("lemmaformer.", "lf."): name for name in names}
+    queries |= {
+        "audit()": "lemmaformer.audit",
+        "lf.fit(x, y, K=1)": "lemmaformer.fit",
+        "how to call lf.prove": "lemmaformer.prove",
+        "net.to_encoder": "lemmaformer.Interpolant.to_encoder",
+    }
+    for query, name in queries.items():
+        assert page.evaluate(ASK, query)[0] == f"book/api.html#{name}", query
+
+
+def test_a_number_is_found_among_other_words(visit):
+    page = visit("search.html")
+    statement = "book/08-value-map.html#H-4.11"
+    for query in ["Lemma 4.11 of paper H", "the paper's Lemma 4.11", "why does Lemma 4.11 fail?"]:
+        assert page.evaluate(ASK, query)[0] == statement, query
+    for query in ["proof of Lemma 4.11", "Proof of H-4.11"]:
+        assert page.evaluate(ASK, query)[0] == statement, query
+        expect(page.locator("#search-results a").nth(1)).to_contain_text("Proof of Lemma 8.2")
+    if WITH_SOLUTIONS:
+        page.evaluate(ASK, "the solution of exercise 4.2")
+        expect(page.locator("#search-results a").first).to_contain_text("Solution to Exercise 4.2")
+    assert page.evaluate(ASK, "the end of chapter 8")[0].startswith("book/08-value-map.html")
+
+
+def test_an_equation_of_the_paper_finds_its_statement_first(visit):
+    page = visit("search.html")
+    for query in ["Eq. (38)", "eq.38", "eqs. 38 and 39", "equation 39 in paper H"]:
+        assert page.evaluate(ASK, query)[0] == "book/08-value-map.html#H-4.11", query
+    assert page.evaluate(ASK, "Equation 50")[0] == "book/13-lower-bound.html#H-5.3"
+    expect(page.locator("#search-results a").nth(1)).to_contain_text("Where the paper differs")
+    in_book = dict(statements())
+    for number in range(1, 64):  # all that paper H has
+        assert page.evaluate(ASK, f"Equation {number}")[0] in in_book, number
+
+
+def test_a_shared_number_says_whose_it_is(visit):
+    page = visit("search.html")
+    ours, theirs = "book/04-quantization.html#H-B.3", "book/11-width.html#H-4.3"
+    assert page.evaluate(ASK, "Corollary 4.3")[:2] == [ours, theirs]
+    marked = page.locator("#search-results small mark")
+    expect(marked.nth(0)).to_have_text("This book, Corollary 4.3")
+    expect(marked.nth(1)).to_have_text("Paper H, Corollary 4.3 (repaired)")
+    for query in ["Corollary 4.3 of the paper", "paper H's Corollary 4.3"]:
+        assert page.evaluate(ASK, query)[0] == theirs, query
+    assert page.evaluate(ASK, "Corollary 4.3 in this book")[0] == ours
 
 
 def test_search_says_when_it_cannot_load_its_index(visit):

@@ -9,6 +9,7 @@ from bs4 import BeautifulSoup, Tag
 
 from lemmabook.checking.ledger import find_claim
 from tools.notebooks import is_claim_label
+from tools.site.equations import EQUATIONS, mentioned
 from tools.site.plain_math import plain_math
 
 # Code, what it prints, and lists that only repeat other pages.
@@ -17,6 +18,7 @@ UNSEARCHED = (
     ".ledger, .claims-map, .map-trace"
 )
 BLOCKS = "p, li, dt, dd, th, td, div"
+PROOF = "Proof: "  # before each name of a proof. search.js offers those only when asked for one.
 
 
 class Rank(IntEnum):
@@ -36,7 +38,7 @@ class Passage:
     text: str
     rank: Rank = Rank.OTHER
     names: tuple[str, ...] = ()  # what a reader may call it, such as "Paper H, Lemma 4.11"
-    source: str = ""
+    numbers: tuple[str, ...] = ()  # shown under the title, each with whose number it is
 
 
 def _words(element: Tag) -> str:
@@ -47,34 +49,53 @@ def _take(box: Tag, selector: str) -> str:
     return _words(box.select_one(selector).extract())
 
 
+def _in_this_book(title: str) -> tuple[str, ...]:
+    """The number that a title begins with, if any. The papers use the same numbers."""
+    number = re.match(r"\w+ \d+(\.\d+)+", title)
+    return (f"This book, {number[0]}",) if number else ()
+
+
+def _equations(numbers: list[int]) -> tuple[str, ...]:
+    return tuple(f"Paper H, eq. {number}" for number in numbers)
+
+
 def _statement(box: Tag) -> Passage:
     label, title = box["id"], _take(box, ".admonition-title")
-    names, source = [f"Book {title}"], ""
+    names, numbers = (f"Book {title}",), _in_this_book(title)
     if is_claim_label(label):
         claim = find_claim(label)
-        names.append(f"{label} {claim.source} {claim.title}")
-        source = f"{claim.source} ({claim.verdict})"
-    return Passage(label, title, _words(box), Rank.STATEMENT, tuple(names), source)
+        names += (f"{label} {claim.source} {claim.title}",)
+        if not label.startswith("book-"):
+            numbers += (f"{claim.source} ({claim.verdict})",)
+    names += _equations(EQUATIONS.get(label, []))
+    return Passage(label, title, _words(box), Rank.STATEMENT, names, numbers)
+
+
+def _proof(box: Tag, statement: Passage) -> Passage:
+    title = f"{_take(box, '.admonition-title')} of {statement.title}"
+    names = tuple(f"{PROOF}{name}" for name in statement.names)
+    return Passage(box["id"], title, _words(box), Rank.OTHER, names, statement.numbers)
 
 
 def _boxes(article: Tag) -> Iterator[Passage]:
     """Each is taken out of the page, so that its section does not repeat it."""
-    subject = ""
+    statement = Passage("", "", "")
     for box in article.select("div.proof, div.proof-body, div.exercise, div.solution, div.claim"):
         box.extract()
         if "proof" in box["class"]:
             yield (statement := _statement(box))
-            subject = statement.title
         elif "proof-body" in box["class"]:
-            title = f"{_take(box, '.admonition-title')} of {subject}"
-            yield Passage(box["id"], title, _words(box))
+            yield _proof(box, statement)
         elif "exercise" in box["class"]:
             title = _take(box, ".admonition-title")
-            yield Passage(box["id"], title, _words(box), Rank.EXERCISE, (f"Book {title}",))
+            names, numbers = (f"Book {title}",), _in_this_book(title)
+            yield Passage(box["id"], title, _words(box), Rank.EXERCISE, names, numbers)
         elif "solution" in box["class"]:
-            yield Passage(box["id"], _take(box, ".admonition-title"), _words(box))
+            title = _take(box, ".admonition-title")
+            yield Passage(box["id"], title, _words(box), Rank.OTHER, (f"Book {title}",))
         else:
-            yield Passage(box["id"], _take(box, "strong"), _words(box))
+            title, text = _take(box, "strong"), _words(box)
+            yield Passage(box["id"], title, text, Rank.OTHER, _equations(mentioned(text)))
 
 
 def _functions(article: Tag) -> Iterator[Passage]:
@@ -87,10 +108,14 @@ def _functions(article: Tag) -> Iterator[Passage]:
 def _sections(article: Tag) -> Iterator[Passage]:
     for heading in reversed(article.select("section > :is(h1, h2, h3, h4)")):  # inner ones first
         section = heading.parent.extract()
-        title = _words(heading.extract())
-        kind = "Chapter" if heading.name == "h1" else "Section"
-        names = (f"Book {kind} {title}",) if re.match(r"\d", title) else ()
-        yield Passage(section["id"], title, _words(section), Rank.SECTION, names)
+        title, text = _words(heading.extract()), _words(section)
+        is_page, names, numbers = heading.name == "h1", _equations(mentioned(text)), ()
+        if re.match(r"\d", title):
+            numbered = f"{'Chapter' if is_page else 'Section'} {title}"
+            names, numbers = (*names, f"Book {numbered}"), _in_this_book(numbered)
+        elif is_page:
+            names += (title,)
+        yield Passage(section["id"], title, text, Rank.SECTION, names, numbers)
 
 
 def read_page(html: str) -> tuple[str, list[Passage]]:

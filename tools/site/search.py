@@ -12,7 +12,7 @@ from typing import Any
 
 from sphinx.application import Sphinx
 
-from tools.site.passages import Passage, read_page
+from tools.site.passages import Passage, Rank, read_page
 
 FOLDER = "pagefind"  # in the site's _static
 # Pagefind drops the dot, and would find 9.99 in 0.999. search.js reads a query with this pattern.
@@ -21,7 +21,8 @@ NUMBER = re.compile(r"(?:\d+|\b[a-z])(?:\.\d+)+")
 
 def _record(page: str, page_title: str, passage: Passage, place: int) -> str:
     """Pagefind ranks whole files, so each passage becomes one."""
-    where = [passage.source, page_title if page_title != passage.title else ""]
+    where = [*passage.numbers, page_title if page_title != passage.title else ""]
+    functions = [passage.anchor] if passage.rank is Rank.FUNCTION else []
     numbers = sorted(set(NUMBER.findall(passage.text.lower())))
     fields = [
         ("meta", "title", passage.title),
@@ -29,6 +30,7 @@ def _record(page: str, page_title: str, passage: Passage, place: int) -> str:
         ("meta", "where", " · ".join(filter(None, where))),
         ("sort", "order", f"{passage.rank * 100_000 + place}"),
         *(("filter", "name", name) for name in passage.names),
+        *(("filter", "function", name) for name in functions),
         *(("filter", "number", number) for number in numbers),
     ]
     head = "".join(
