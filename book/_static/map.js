@@ -2,23 +2,21 @@
 function connectMap(map) {
   const arcs = [...map.querySelectorAll("path")];
   const rows = [...map.querySelectorAll("li")];
+  const statements = [...map.querySelector("template").content.children];
+  const edges = statements.flatMap(({ dataset: { id, uses } }) => (uses.match(/\S+/g) ?? []).map((used) => ({ used, user: id })));
   const panel = document.querySelector(".map-trace");
   const chosenRow = () => map.querySelector("li.chosen");
 
   function reach(start, from, to) {
     const found = new Set([start]);
-    for (const id of found) arcs.forEach((arc) => arc.dataset[from] === id && found.add(arc.dataset[to]));
+    for (const id of found) edges.forEach((edge) => edge[from] === id && found.add(edge[to]));
     return found;
   }
 
-  function fillList(relation) {
-    const items = [...map.querySelectorAll(`li.${relation} a`)].map((link) => {
-      const item = document.createElement("li");
-      item.append(link.cloneNode(true));
-      return item;
-    });
+  function fillList(relation, related, subject) {
+    const items = statements.filter(({ dataset: { id } }) => id !== subject && related.has(id));
     const column = panel.querySelector(`.${relation}`);
-    column.querySelector("ul").replaceChildren(...items);
+    column.querySelector("ul").replaceChildren(...items.map((item) => item.cloneNode(true)));
     column.querySelector(".count").textContent = items.length || "none";
   }
 
@@ -39,7 +37,8 @@ function connectMap(map) {
     map.classList.toggle("tracing", Boolean(chosenRow()));
     panel.hidden = !chosenRow();
     panel.querySelector(".subject").textContent = chosenRow()?.querySelector("a").textContent ?? "";
-    ["ancestor", "dependant"].forEach(fillList);
+    fillList("ancestor", above, id);
+    fillList("dependant", below, id);
     history.replaceState({ traced: id }, ""); // for coming back from a statement
   }
 

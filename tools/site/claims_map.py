@@ -5,6 +5,7 @@ from html import escape
 from lemmabook.checking.ledger import Claim
 from tools.site.badges import verdict
 from tools.site.claims_page import chapter_number, statement_address
+from tools.site.dependencies import Statement, dependencies
 from tools.site.standing import machine_share
 
 ROW, GUTTER, DOT = 52, 200, 5  # pixels; a phone squeezes the gutter
@@ -16,6 +17,14 @@ TRACE_PANEL = (
     '<div class="dependant"><p>▼ Resting on it: <span class="count"></span></p><ul></ul></div>'
     "</section>"
 )
+
+
+def _traceable(statement: Statement) -> str:
+    return (
+        f'<li data-id="{statement.label}" data-uses="{" ".join(statement.uses)}">'
+        f'<a href="{statement.address}"><strong>{statement.name}</strong> '
+        f"{escape(statement.title)}</a></li>"
+    )
 
 
 def dependency_map(claims: list[Claim]) -> str:
@@ -40,9 +49,12 @@ def dependency_map(claims: list[Claim]) -> str:
         for claim in claims
     )
     total = ROW * len(claims)
+    # A trace also lists the supporting statements, which have no row.
+    traceable = "".join(map(_traceable, dependencies(claims).values()))
     return (
         f'<div class="claims-map"><svg viewBox="0 0 {GUTTER} {total}" height="{total}" '
         'preserveAspectRatio="none" role="img" aria-label="Arcs from each result to the results '
         'that use it. The claims page lists the same links as text.">'
-        f"{''.join(arc(*edge) for edge in edges)}</svg><ol>{rows}</ol></div>{TRACE_PANEL}"
+        f"{''.join(arc(*edge) for edge in edges)}</svg><ol>{rows}</ol>"
+        f"<template>{traceable}</template></div>{TRACE_PANEL}"
     )

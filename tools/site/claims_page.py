@@ -1,13 +1,18 @@
 """The claims page: a table of every result, and the entries with their errata."""
 
+import re
 from collections import Counter
 from html import escape
 from pathlib import Path
 
 from lemmabook.checking.ledger import SCOPE_IN_WORDS, Claim
-from tools.notebooks import CHAPTERS
+from tools.notebooks import CHAPTERS, is_claim_label
 from tools.site.badges import evidence, verdict
+from tools.site.dependencies import Statement, dependencies
 from tools.site.standing import supporting_statements
+
+CHAPTER_PAGES = {int(path.name[:2]): f"{path.stem}.html" for path in CHAPTERS}
+MENTION = re.compile(r"Chapters? \d+(?:(?:, | and | to )\d+\b)*|\b(?:H|R|book)-\w+(?:[-.]\w+)*")
 
 
 def chapter_number(claim: Claim) -> int:
@@ -44,16 +49,34 @@ def overview(claims: list[Claim]) -> str:
     )
 
 
-def _entry(claim: Claim) -> str:
-    parts = {"What stands": escape(claim.summary)}
+def _chapter_link(number: re.Match[str]) -> str:
+    return f'<a href="{CHAPTER_PAGES[int(number[1])]}">{number[0]}</a>'
+
+
+def _entry(claim: Claim, statements: dict[str, Statement]) -> str:
+    def link(label: str) -> str:
+        statement = statements[label]
+        address = f"#{label}" if is_claim_label(label) else statement.address
+        return f'<a href="{address}">{statement.name}</a>'
+
+    def links(mention: re.Match[str]) -> str:
+        if mention[0].startswith("Chapter"):
+            return re.sub(r"(?:Chapter )?(\d+)", _chapter_link, mention[0])
+        return link(mention[0]) if mention[0] in statements else mention[0]
+
+    def linked(text: str) -> str:
+        """The ledger's plain text, with a link for each chapter and claim that it names."""
+        return MENTION.sub(links, escape(text))
+
+    parts = {"What stands": linked(claim.summary)}
     if claim.note:
-        parts["Note"] = escape(claim.note)
+        parts["Note"] = linked(claim.note)
     if claim.erratum:
-        parts["As printed"] = escape(claim.erratum.printed)
-        parts["Fails at"] = escape(claim.erratum.instance)
-        parts["Repair"] = escape(claim.erratum.repair)
-    if claim.uses:
-        parts["Uses"] = ", ".join(f'<a href="#{name}">{name}</a>' for name in claim.uses)
+        parts["As printed"] = linked(claim.erratum.printed)
+        parts["Fails at"] = linked(claim.erratum.instance)
+        parts["Repair"] = linked(claim.erratum.repair)
+    if uses := statements[claim.id].uses:
+        parts["Uses"] = ", ".join(map(link, uses))
     details = "".join(f"<dt>{name}</dt><dd>{text}</dd>" for name, text in parts.items())
     return (
         f'<div class="claim" id="{claim.id}"><p><strong>{claim.id} {escape(claim.title)}</strong> '
@@ -64,7 +87,8 @@ def _entry(claim: Claim) -> str:
 
 
 def entries(claims: list[Claim]) -> str:
-    return "".join(map(_entry, claims))
+    statements = dependencies(claims)
+    return "".join(_entry(claim, statements) for claim in claims)
 
 
 def supporting(_: list[Claim]) -> str:

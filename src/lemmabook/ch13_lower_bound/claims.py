@@ -39,8 +39,8 @@ LOWER = Claim(
     "bounded number of softmax heads.",
     uses=("H-5.2",),
     note="The theorem does not mention the width. It is read as fixed, which is the natural "
-    "reading: Corollary 4.3 uses the same symbol for a class of fixed width, and adds an index "
-    "when the width varies. The verdict rests on the step from L² to L∞.",
+    "reading: the paper's Corollary 4.3 uses the same symbol for a class of fixed width, and adds "
+    "an index when the width varies. The verdict rests on the step from L² to L∞.",
     erratum=Erratum(
         printed="The proof takes the L² and L∞ errors to be equal, and so reads the signs of a "
         "bump function from its approximation. It also uses the operation count of one network "

@@ -62,7 +62,8 @@ DEEP = Claim(
         repair=(
             "For fixed blocks, multiply the embedding's term too by the product of the Lipschitz "
             "constants. For trained blocks, Chapter 22 puts the product inside a logarithm, at the "
-            "price of a parameter count."
+            "price of a parameter count (book-bound). Chapter 28 keeps the product, and pays only "
+            "the logarithm of that count (book-norm-bound)."
         ),
     ),
 )

@@ -38,7 +38,11 @@ END_TO_END = Claim(
             "the raw Y. The paper has no formula for the embedding or the head, so both get the "
             "standard bound for a linear class."
         ),
-        repair="None in this form. Chapter 22 proves a bound that also counts parameters.",
+        repair=(
+            "None in this form. Chapter 22 proves a bound that is linear in the depth, and also "
+            "counts parameters (book-bound). Chapter 28 proves one from norms, which has only the "
+            "logarithm of that count, and is exponential in the depth (book-norm-bound)."
+        ),
     ),
 )
 
