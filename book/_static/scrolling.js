@@ -1,5 +1,16 @@
 // What is too wide for the screen either folds or scrolls.
 
+// Now, and whenever a live cell shows another.
+function forEachInArticle(selector, act) {
+  document.querySelectorAll(`article ${selector}`).forEach(act);
+  const article = document.querySelector("article");
+  if (!article) return;
+  new MutationObserver((changes) => {
+    const added = changes.flatMap((change) => [...change.addedNodes]);
+    new Set(added.flatMap((node) => [...(node.querySelectorAll?.(selector) ?? [])])).forEach(act);
+  }).observe(article, { childList: true, subtree: true });
+}
+
 // A written table folds if its columns of prose would be squeezed. tables.css does the folding.
 document.addEventListener("DOMContentLoaded", () => {
   const PHONE_WIDTH = 44, PROSE_WIDTH = 18; // in characters
@@ -29,11 +40,11 @@ document.addEventListener("DOMContentLoaded", () => {
     const words = cell.textContent.split(" ");
     return Math.max(row && words.length > 1 ? LEAST_WRAPPED : 0, ...words.map((word) => word.length));
   }
-  for (const box of document.querySelectorAll("article .results")) {
+  function fold(box) {
     const { rows } = box.querySelector("table");
     const columns = [...rows[0].cells].map((_, n) => [...rows].flatMap((row) => row.cells[n] ?? []));
     const widths = columns.map((cells) => Math.max(...cells.map(leastWidth)));
-    if (columns.length < 3 || sum(widths) + columns.length <= PHONE_WIDTH) continue;
+    if (columns.length < 3 || sum(widths) + columns.length <= PHONE_WIDTH) return;
     const slot = Math.min(Math.max(...widths), LEAST_WRAPPED) + 1;
     const most = Math.floor(PHONE_WIDTH / slot);
     const spans = widths.map((width) => Math.min(Math.ceil((width + 1) / slot), most));
@@ -47,16 +58,18 @@ document.addEventListener("DOMContentLoaded", () => {
       }
     }
   }
+  forEachInArticle(".results:not(.ledger)", fold); // the claims page folds its own
 });
 
 // A formula or table that scrolls sideways must be within reach of the keyboard. The theme sees to code.
 addEventListener("load", () => {
-  const wide = document.querySelectorAll("article :is(div.math, .results)");
+  const WIDE = ":is(div.math, .results)";
   function update() {
+    const wide = document.querySelectorAll(`article ${WIDE}`);
     const scrolls = [...wide].map((box) => box.scrollWidth > box.clientWidth);
     wide.forEach((box, n) => (scrolls[n] ? (box.tabIndex = 0) : box.removeAttribute("tabindex")));
   }
   const observer = new ResizeObserver(update);
-  wide.forEach((box) => observer.observe(box));
+  forEachInArticle(WIDE, (box) => observer.observe(box));
   window.MathJax?.startup?.promise.then(update);
 });

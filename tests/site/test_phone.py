@@ -1,4 +1,4 @@
-"""Every page's pictures and tables on a phone, and the descriptions of its images."""
+"""Every page's pictures, tables and floating controls on a phone, and its images' descriptions."""
 
 import re
 from collections import Counter
@@ -6,9 +6,11 @@ from functools import cache
 
 import pytest
 from bs4 import BeautifulSoup
+from playwright.sync_api import expect
 
 from tests.site.built import PAGES, SITE
 from tools.browser import wait_for_mathematics
+from tools.live.driver import CellOnPage
 
 WIDTH, HEIGHT = 390, 720
 LEAST_SCALE = 0.75  # at which a label of 10 points is 10 pixels high
@@ -79,6 +81,11 @@ TABLE_FAULTS = """() => [...document.querySelectorAll("article table")].flatMap(
     }
   }
   return faults;
+})"""
+
+SCROLL = """top => new Promise((resolve) => {
+  addEventListener("scroll", () => requestAnimationFrame(resolve), { once: true });
+  scrollTo({ top, behavior: "instant" });
 })"""
 
 
@@ -156,3 +163,73 @@ def test_every_image_has_a_description_of_its_own():
     assert len(alts) > 100
     assert [alt for alt in alts if len(alt.split()) < 6 or "same picture" in alt] == []
     assert [alt for alt, count in Counter(alts).items() if count > 1] == []
+
+
+def test_wide_tables_fold_with_a_heading_on_each_cell(visit):
+    for name in ["book/guide.html", "book/23-audit.html"]:
+        page = on_a_phone(visit, name)
+        table = page.locator(".results.wide").first
+        headings = table.locator("thead tr > *").all_text_contents()
+        cells = table.locator("tbody tr").first.locator("> *")
+        assert cells.evaluate_all("cells => cells.map(cell => cell.dataset.label)") == headings
+        assert cells.last.bounding_box()["y"] > cells.first.bounding_box()["y"]
+        page.set_viewport_size({"width": 1280, "height": HEIGHT})
+        assert cells.last.bounding_box()["y"] == cells.first.bounding_box()["y"]
+
+
+def test_the_claims_keep_their_own_short_rows(visit):
+    row = on_a_phone(visit, "book/claims.html").locator(".ledger tbody tr").first
+    labels = row.locator("td").evaluate_all("cells => cells.map(cell => cell.dataset.label)")
+    assert labels == [None, None, None, "Machine proof"]
+
+
+def test_a_table_from_a_live_cell_folds_too(visit):
+    page = on_a_phone(visit, "book/04-quantization.html")
+    cell = CellOnPage.exercise(page)
+    cell.run("show_table([f'column_{n}' for n in range(9)], [[10**6 + n for n in range(9)]])")
+    assert cell.output.locator("tbody td").count() == 9
+    assert page.evaluate(TABLE_FAULTS) == []
+
+
+def test_a_tip_does_not_outlast_a_tap_or_a_click(visit):
+    def attached_tip(page):
+        page.locator(".tooltip").wait_for(state="attached")
+        return page.locator(".tooltip")
+
+    page = visit("book/map.html", WIDTH, is_mobile=True, has_touch=True)
+    page.get_by_role("button", name="Color mode").tap()
+    assert attached_tip(page).is_hidden()
+
+    page = visit("book/map.html")
+    page.get_by_role("button", name="Color mode").click()
+    assert attached_tip(page).is_visible()
+    page.mouse.move(600, 600)
+    assert page.locator(".tooltip").is_hidden()
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Tab")
+    expect(page.locator(".tooltip", has_text="Color mode")).to_be_visible(timeout=30_000)
+
+
+@pytest.mark.parametrize("width", [320, WIDTH, 768])  # a desktop has no such button
+def test_back_to_top_covers_nothing(visit, width):
+    page = visit("book/04-quantization.html", width, typeset=False, reduced_motion="reduce")
+    for top in (3000, 2000):  # it appears on scrolling up
+        page.evaluate(SCROLL, top)
+    button = page.get_by_role("button", name="Back to top")
+    box, header = button.bounding_box(), page.locator(".bd-header-article").bounding_box()
+    assert header["y"] <= box["y"] <= header["y"] + header["height"] - box["height"]
+    for control in page.locator(".bd-header-article .btn:visible").all():
+        other = control.bounding_box()
+        assert not -other["width"] < other["x"] - box["x"] < box["width"]
+    button.click()
+    page.wait_for_function("scrollY === 0")
+
+
+def test_each_row_of_the_map_holds_its_words_and_meets_its_arcs(visit):
+    page = on_a_phone(visit, "book/map.html")
+    spilling = (
+        "rows => rows.filter(row => row.querySelector('div').offsetHeight > row.offsetHeight)"
+    )
+    assert page.locator(".claims-map li").evaluate_all(f"{spilling}.length") == 0
+    arcs, rows = (page.locator(f".claims-map {part}").bounding_box() for part in ("svg", "ol"))
+    assert (arcs["y"], arcs["height"]) == pytest.approx((rows["y"], rows["height"]), abs=1)
