@@ -1,6 +1,7 @@
 """Chapter 4: the quantizer snaps cells to corners, in many layers or in one."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -121,5 +122,12 @@ def separate_ramps_add(
     starts = np.array([0, spacing * grid.h])
     pair = ramp_layers(starts, grid.delta, grid.gap, [1], RATIONALS)
     x = terms.unknowns("x", 1, 1)
-    same = run(pair, x, terms).item() == run(merge(pair, 2)[0], x, terms).item()
-    return prove_formula(same, terms=terms, detail=f"two ramps {spacing}·h apart may share a layer")
+    (merged,) = merge(pair, 2)
+    same = run(pair, x, terms).item() == run(merged, x, terms).item()
+    found = prove_formula(
+        same, terms=terms, detail=f"two ramps {spacing}·h apart may share a layer"
+    )
+    # Solvers pick different counterexamples, so take the first kink that is one.
+    kinks = np.add.outer(starts, [0, grid.delta, grid.h]).reshape(1, -1)
+    wrong = kinks[run(pair, kinks, RATIONALS) != run(merged, kinks, RATIONALS)]
+    return replace(found, counterexample=min(wrong, default=None))
