@@ -4,7 +4,8 @@ import ast
 import re
 from dataclasses import dataclass
 
-from lemmabook.live.steps import Cell, as_step, prerequisites
+from lemmabook.live.plan import plan
+from lemmabook.live.steps import Cell, as_step
 from tools.notebooks import ROOT, directive, folder, python_blocks, read
 
 TABLES = ("WRONG_ANSWERS", "RIGHT_ANSWERS")
@@ -47,5 +48,5 @@ def _answers(chapter, table, name):
             by_name = dict(zip(map(ast.literal_eval, listed.keys), listed.values, strict=True))
             for answer in by_name[name].elts:
                 grading = f'grade("{name}", {ast.unparse(answer)})'
-                needed = prerequisites(earlier, as_step("<answer>", grading))
+                needed = plan(earlier, as_step(len(earlier), grading)).required
                 yield "\n".join([*(step.source for step in needed), grading])

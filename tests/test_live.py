@@ -8,7 +8,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from lemmabook.live.output import CUT_OFF, MAX_CHARACTERS, MAX_LINES
-from lemmabook.live.session import Session
+from lemmabook.live.session import NeedsNewPython, Session
 from lemmabook.live.steps import Cell
 from tools.live.cells import code_cells
 from tools.live.rehearsal import rehearse
@@ -36,11 +36,38 @@ def run(*cells, session=None):
         (["k = 1\nf = lambda: k", "k = 2", "f()"], 2),
         ([f"x = 1\n{UNRELATED}", "def f(x):\n    return x", "[f(x) for x in (3,)]"], [3]),
         (["from math import no_such_name, sqrt\nimport no_such_module", "sqrt(4)"], 2.0),
+        (["t = [3, 1, 2]", "t.sort()", "t"], [1, 2, 3]),
+        (["t = [3, 1, 2]", "u = t", UNRELATED, "u.pop()", "t"], [3, 1]),
+        (["a = 1", "if a > 5:\n    a = 2", "a"], 1),
+        (["pi = 3", "from math import *", "round(pi, 2)"], 3.14),
+        (["import numpy as np", "np.random.seed(0)", "np.random.randint(1000)"], 684),
         (["import math; a = 2", "math.floor(a)"], 2),
     ],
 )
 def test_a_cell_runs_after_what_it_depends_on_and_nothing_else(cells, value):
-    assert run(*cells)[0].value == {"text": repr(value)}
+    entered = []
+    outcome = Session().run([Cell(cell, cell) for cell in cells], print, entered.append)
+    assert outcome.value == {"text": repr(value)}
+    assert not [place for place in entered if UNRELATED in cells[place]]
+
+
+def test_an_edited_cell_always_runs_and_its_error_is_reported():
+    outcome, _ = run(Cell("a = 1", "1 / 0"), "6 * 7")
+    assert (outcome.value, outcome.failed_above) == ({"text": "42"}, 0)
+    assert outcome.passed_error == "Line 1: 1 / 0\nZeroDivisionError: division by zero"
+
+
+@pytest.mark.parametrize(
+    "change", ["json.mine = 1", "alias = json\nalias.mine = 1", "setattr(json, 'mine', 1)"]
+)
+def test_only_a_new_python_takes_back_a_change_to_a_module(change, monkeypatch):
+    monkeypatch.setattr(json, "mine", 0, raising=False)
+    session = Session()
+    for _ in range(2):
+        outcome, _ = run("import json", Cell("", change), "json.mine", session=session)
+        assert outcome.value == {"text": "1"}
+    with pytest.raises(NeedsNewPython):
+        run("import json", "json.mine", session=session)
 
 
 @pytest.mark.parametrize(
@@ -80,7 +107,7 @@ def test_only_the_cell_itself_prints():
     [
         (["a = 1\n1 / 0"], "Line 2: 1 / 0\nZeroDivisionError: division by zero"),
         (["a = 1\nif a\n    pass"], "Line 2: if a\nSyntaxError: expected ':'"),
-        (["exit(3)"], "Line 1: exit(3)\nSystemExit: 3"),
+        (["exit(3)"], "Line 1: exit(3)\nexit(3) ended this cell"),
         (["import math\na = {}[0]", "a"], "Line 2 of an earlier cell: a = {}[0]\nKeyError: 0"),
         (["a = 0", Cell("a = 1", "a = ("), "a"], "Line 1 of an earlier cell: a = (\nSyntaxError"),
         (["import json\njson.loads('')"], "Line 2: json.loads('')\njson.decoder.JSONDecodeError"),
@@ -117,7 +144,7 @@ def test_a_wheel_is_asked_for_even_through_a_handler_of_every_error():
     cells = json.dumps([{"original": code, "source": code}])
     program = (
         "from lemmabook.live.browser import Runner\n"
-        f"print(Runner('[\"not_downloaded\"]').run({cells!r}, print))"
+        f"print(Runner('[\"not_downloaded\"]').run({cells!r}, print, id))"
     )
     reply = subprocess.check_output([sys.executable, "-c", program])
     assert json.loads(reply) == {"wanted": "not_downloaded"}

@@ -4,7 +4,7 @@ document.addEventListener("DOMContentLoaded", () => {
   const article = document.querySelector("article.bd-article");
   if (!article) return;
   const folds = [...article.querySelectorAll("details")];
-  const landmarks = [...article.querySelectorAll(".cell, :is(h1, h2, h3, p, li, tr, dt, pre, div.math):not(.cell *, .map-trace *)")];
+  const landmarks = [...article.querySelectorAll(".cell:not(.live-own), :is(h1, h2, h3, p, li, tr, dt, pre, div.math):not(.cell *, .map-trace *)")];
   const key = `place ${location.pathname}`;
   const distance = (element) => element.getBoundingClientRect().top;
   const target = () => document.getElementById(location.hash.slice(1));

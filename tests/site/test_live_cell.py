@@ -8,9 +8,8 @@ from playwright.sync_api import expect
 
 from tests.answers import exercises
 from tests.site.built import SITE
-from tools.live.cells import code_cells
 from tools.live.driver import PATIENCE, CellOnPage
-from tools.notebooks import ROOT, read
+from tools.notebooks import ROOT
 
 PAGE = "book/04-quantization.html"
 EXERCISE, *_ = exercises(ROOT / "book" / "04-quantization.ipynb")
@@ -137,25 +136,23 @@ def test_edits_and_solved_exercises_survive_a_reload_until_reset(visit):
     expect(first.box.locator(".cell_output")).to_be_visible()
 
 
-def test_a_changed_weight_outdates_the_proof_and_the_solver_refutes_it(visit):
-    page = visit("book/prove.html", typeset=False)
-    sources = [cell.source for cell in code_cells(read(ROOT / "book" / "prove.ipynb"))]
-    sorter, proof, unrelated = (
-        CellOnPage.at(page, next(n for n, source in enumerate(sources) if text in source))
-        for text in ["def sorter", "def sorts", "def shift"]
-    )
-    warning = proof.box.get_by_text("Code above has changed")
-    expect(warning).to_be_hidden()
-    sorter.write(sorter.code.replace("W2=[[-1, 1]", "W2=[[-1, 1.001]"))
-    page.reload()
-    expect(warning).to_be_visible()
-    expect(unrelated.box.get_by_text("Code above has changed")).to_be_hidden()
+def test_the_habits_of_a_notebook_work_or_get_a_plain_message(visit):
+    cell = CellOnPage.exercise(visit(PAGE, typeset=False))
+    assert cell.run("exit()").endswith("exit() ended this cell. The page's Python goes on.")
+    assert cell.run("help(lf.prove)").startswith("Help on function prove")
+    assert cell.run("display([1], 'a')\n2;") == "[1]\n'a'\n"
+    assert "cannot wait for typing" in cell.run("input()")
+    assert "without Jupyter's %" in cell.run("%timeit 1")
+    for _ in range(2):
+        assert cell.run("import logging\nlogging.warning('mind')") == "WARNING:root:mind\n"
+        assert "UserWarning: mind" in cell.run("import warnings\nwarnings.warn('mind')")
+    overflow = "import numpy as np\nwith np.errstate(over='raise'):\n    print(np.exp(1000))"
+    assert cell.run(f"{overflow}\nnp.__version__") == "inf\n'2.6.0'"
 
-    assert proof.run().startswith("fail: the goal is false")
-    expect(warning).to_be_hidden()
-    sorter.button("Reset").click()
-    expect(warning).to_be_visible()
-    assert proof.run().startswith("pass")
+
+def test_breaking_the_quantizer_prints_a_counterexample(visit):
+    cells = visit(PAGE, typeset=False).locator("#break-it .live .cell_output")
+    expect(cells).to_contain_text([re.compile(r"counterexample:\s+[\[\d]")] * 2)
 
 
 def test_a_failed_download_says_so_and_can_be_retried(visit):
@@ -233,15 +230,6 @@ def test_code_and_controls_are_legible(visit, theme):
     for ink, ground in pairs:
         darker, lighter = sorted(map(luminance, [ink, ground]))
         assert (lighter + 0.05) / (darker + 0.05) >= 4.5, (ink, ground)  # WCAG AA
-
-
-def test_without_storage_the_editor_works_and_says_so(visit):
-    page = visit(PAGE)
-    page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full') } }")
-    cell = CellOnPage.exercise(page)
-    cell.write("1")
-    assert cell.code == "1"
-    expect(cell.status).to_contain_text("will not save")
 
 
 def test_from_disk_the_page_reads_and_says_how_to_run_it(browser):

@@ -8,12 +8,11 @@ from dataclasses import dataclass
 
 from nbformat import NotebookNode
 
-from lemmabook.live.steps import Cell, as_step, filename, prerequisites
-
 
 @dataclass(frozen=True)
 class CodeCell:
     index: int  # among all of the notebook's cells
+    id: str  # in the notebook
     key: str  # under which the browser saves edits
     source: str
     tags: frozenset[str]
@@ -41,16 +40,10 @@ def code_cells(notebook: NotebookNode) -> list[CodeCell]:
         if cell.cell_type == "code":
             seen[name := _name(cell.source)] += 1
             tags = frozenset(cell.metadata.get("tags", []))
-            cells.append(CodeCell(index, f"{name}-{seen[name]}", cell.source, tags))
+            cells.append(
+                CodeCell(index, cell.get("id", ""), f"{name}-{seen[name]}", cell.source, tags)
+            )
     return cells
-
-
-def places_needed(cells: list[CodeCell], place: int) -> list[int]:
-    """The earlier cells whose code this one runs, as the book has them."""
-    earlier = [Cell(cell.source, cell.source) for cell in cells[:place]]
-    steps = prerequisites(earlier, as_step(filename(place), cells[place].source))
-    files = {step.filename for step in steps}
-    return [n for n in range(place) if filename(n) in files]
 
 
 def _name(source: str) -> str:

@@ -6,7 +6,8 @@ from playwright.sync_api import Locator, Page, expect
 
 PATIENCE = 300_000  # milliseconds, for a slow check on a busy machine
 # A table or a matrix carries the text form that the notebook stores for it.
-OUTPUT_AS_TEXT = "output => [...output.children].map(part => part.dataset.text ?? part.textContent)"
+OUTPUT_AS_TEXT = """output => [...output.querySelectorAll(":scope > :not(button)")]
+  .map(part => part.dataset.text ?? part.textContent)"""
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,13 @@ class CellOnPage:
             }""",
             code,
         )
+
+    def add_cell(self, code: str) -> "CellOnPage":
+        """The new cell, known as the one directly below this."""
+        self.button("Add cell").click()
+        added = CellOnPage(self.box.locator("xpath=following-sibling::*[1]"))
+        added.write(code)
+        return added
 
     def start(self, code: str | None = None) -> None:
         if code is not None:

@@ -7,7 +7,7 @@ import json
 import subprocess
 import sys
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -68,10 +68,11 @@ def _main(sources: list[str], chosen: list[int], modules: list[str]) -> None:
     precisions: list[int] = []
     if "flint" in modules:
         _record_precisions(precisions)
-    cells, session, outcomes = [Cell(source, source) for source in sources], Session(), []
+    cells, session, outcomes = [Cell(text, text, live=False) for text in sources], Session(), []
     for index in chosen:
         precisions.clear()
         outcome = session.run(cells[: index + 1], lambda text: None)
+        cells[index] = replace(cells[index], live=not outcome.error)
         outcomes.append(asdict(outcome) | {"bits": max(precisions, default=0)})
     print("\n" + json.dumps(outcomes))
 

@@ -11,9 +11,10 @@ from sphinx.application import Sphinx
 from sphinx.util.logging import getLogger
 from sphinx.util.osutil import relative_uri
 
+from lemmabook.live.steps import as_step
 from tools.cache.store import Cache
 from tools.live import notes
-from tools.live.cells import CodeCell, code_cells, places_needed
+from tools.live.cells import CodeCell, code_cells
 from tools.live.rehearsal import Rehearsed, rehearse
 from tools.live.runtime import Runtime, Unavailable, install
 
@@ -43,7 +44,7 @@ class LiveCells:
         if not offered:
             return
         page = app.env.docname
-        download = relative_uri(f"{page}.html", f"_sources/{page}.ipynb")
+        download = _notebook_address(page)
         boxes = {box.get("cell_index"): box for box in tree.findall(_is_code_cell)}
         first = boxes[next((cell for cell in offered if not cell.folded), offered[0]).index]
         for cell in offered:
@@ -58,15 +59,19 @@ class LiveCells:
             note = notes.needs_packages(shown.values(), download)
             _put_before(boxes[next(iter(shown)).index], note)
         _put_before(first, notes.opened_from_disk())
-        for cell in live:
-            boxes[cell.index]["classes"] += ["live", f"live-{cells.index(cell)}"]
-        tree["live_cells"] = [_for_script(cells, n, live.get(cell)) for n, cell in enumerate(cells)]
+        for place, cell in enumerate(cells):
+            if cell.index in boxes:
+                marks = ["live", f"live-{place}"] if cell in live else [f"stored-{place}"]
+                boxes[cell.index]["classes"] += marks
+        tree["live_cells"] = [_for_script(cell, live.get(cell)) for cell in cells]
 
     def add_script(
         self, app: Sphinx, page: str, template: str, context: Any, tree: nodes.document | None
     ) -> None:
         if self._runtime and tree and (cells := tree.get("live_cells")):
-            data = json.dumps({"cells": cells, "manifest": self._runtime.manifest})
+            notebook = _notebook_address(page)
+            manifest = self._runtime.manifest
+            data = json.dumps({"cells": cells, "notebook": notebook, "manifest": manifest})
             body = data.replace("<", "\\u003c")
             app.add_js_file(None, body=body, type="application/json", id="live-cells")
             app.add_js_file(f"{FOLDER}/page.js", loading_method="defer")
@@ -115,15 +120,22 @@ def _sort_out(
     return live, lacking
 
 
-def _for_script(cells: list[CodeCell], place: int, outcome: Rehearsed | None) -> dict[str, Any]:
-    cell = cells[place]
+def _for_script(cell: CodeCell, outcome: Rehearsed | None) -> dict[str, Any]:
+    names = as_step(0, cell.source).names
     return {
+        "id": cell.id,
         "key": cell.key,
         "original": cell.source,
         "exercise": cell.exercise,
-        "needs": places_needed(cells, place) if outcome else [],
+        "reads": sorted(names.reads),
+        "binds": sorted(names.binds - names.imports.keys()),
+        "imports": sorted(names.imports),
         "caution": notes.slow(outcome.bits) if outcome and outcome.slow else None,
     }
+
+
+def _notebook_address(page: str) -> str:
+    return relative_uri(f"{page}.html", f"_sources/{page}.ipynb")
 
 
 def _is_code_cell(node: nodes.Node) -> bool:

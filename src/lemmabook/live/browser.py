@@ -9,12 +9,8 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from lemmabook.live.session import Session
-from lemmabook.live.steps import Cell
-
-
-class _NotDownloaded(BaseException):
-    """Ends the run. It is no Exception, so that neither a check nor the grader reports it."""
+from lemmabook.live.session import Interrupted, NeedsNewPython, Session
+from lemmabook.live.steps import Cell, step_to_run
 
 
 class Runner:
@@ -23,22 +19,32 @@ class Runner:
     def __init__(self, offered: str) -> None:
         self._offered = set(json.loads(offered))
         self._wanted: str | None = None
-        self._session = Session()
         sys.meta_path.append(self)  # last, so that it hears only of what is not installed
         os.environ["SYMPY_GROUND_TYPES"] = "python"  # or SymPy would ask for flint
         warnings.filterwarnings("ignore", "tqdm:disabling monitor")  # there are no threads
+        self._session = Session()
 
     def find_spec(self, name: str, *_: Any) -> None:
         if name in self._offered:
             self._wanted = name
-            raise _NotDownloaded
+            raise Interrupted
 
-    def run(self, cells: str, show: Callable[[str], None]) -> str:
-        """The outcome as JSON. If it has `wanted`, install that module and call this again."""
+    def run(self, cells: str, show: Callable[[str], None], enter: Callable[[int], None]) -> str:
+        """The outcome as JSON, or else what to do before calling this again.
+
+        That is to install the module `wanted`, or to `restart` Python.
+        """
         self._wanted = None
         importlib.invalidate_caches()
-        outcome = self._session.run([Cell(**cell) for cell in json.loads(cells)], show)
-        if self._wanted:
-            self._session.forget()
-            return json.dumps({"wanted": self._wanted})
-        return json.dumps(asdict(outcome))
+        page = [Cell(**cell) for cell in json.loads(cells)]
+        reads = step_to_run(len(page) - 1, page[-1]).names.reads
+        try:
+            outcome = self._session.run(page, show, enter)
+            if not self._wanted:  # the cell may have caught the interruption
+                return json.dumps(asdict(outcome) | {"reads": sorted(reads)})
+        except NeedsNewPython:
+            return json.dumps({"restart": True})
+        except Interrupted:
+            pass
+        self._session.forget()
+        return json.dumps({"wanted": self._wanted})

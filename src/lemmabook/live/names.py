@@ -1,63 +1,103 @@
-"""Which global names a piece of code reads, binds and changes in place."""
+"""Which global names a piece of code reads and binds."""
 
 import ast
 import dis
-from collections.abc import Iterator
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from types import CodeType
 
 
-def reads_and_binds(code: CodeType) -> tuple[frozenset[str], frozenset[str]]:
-    """The names that the code reads before it binds them, and the names that it binds."""
-    reads, binds = set[str](), set[str]()
-    # Bytecode has the order of evaluation and Python's own rules of scope, and a tree has neither.
+@dataclass
+class Names:
+    reads: set[str] = field(default_factory=set)  # perhaps before it binds them
+    binds: set[str] = field(default_factory=set)  # on some path
+    always_binds: set[str] = field(default_factory=set)
+    reads_later: set[str] = field(default_factory=set)  # in its functions, when they are called
+    imports: dict[str, str] = field(default_factory=dict)  # such as {"np": "numpy"}
+    stars: list[str] = field(default_factory=list)  # the modules of `from module import *`
+
+    @classmethod
+    def of(cls, tree: ast.Module) -> "Names":
+        names = cls()
+        names.always_binds = names._follow(tree.body, set())
+        for node in ast.walk(tree):
+            if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
+                names.stars.append(str(node.module))
+            elif isinstance(node, ast.Import | ast.ImportFrom):
+                names.imports |= dict(_origin(node, alias) for alias in node.names)
+        return names
+
+    def _follow(self, block: Iterable[ast.AST], bound: set[str]) -> set[str]:
+        """Note what the block does, and give the names that are surely bound at its end."""
+        for node in block:
+            match node:
+                case ast.For(target, source, body, otherwise):
+                    self._follow([source], bound)
+                    self._follow(body, self._follow([target], bound))
+                    self._follow(otherwise, bound)
+                case ast.If(test, body, otherwise) | ast.While(test, body, otherwise):
+                    self._follow([test, *body], bound)
+                    self._follow(otherwise, bound)
+                case ast.With(items, body):
+                    parts = (part for item in items for part in ast.iter_child_nodes(item))
+                    self._follow([*parts, *body], bound)
+                case ast.Try(body, handlers, otherwise, final):
+                    self._follow([*body, *otherwise], bound)
+                    self._follow([*handlers, *final], bound)
+                case ast.ExceptHandler(kind, name, body):
+                    caught = {name} if name else set()
+                    self.binds |= caught
+                    self._follow([kind, *body] if kind else body, bound | caught)
+                case ast.Assign() | ast.FunctionDef() | ast.ClassDef() | ast.Import():
+                    bound = bound | self._note(node, bound)
+                case ast.ImportFrom() | ast.Name(ctx=ast.Store()) | ast.Tuple(ctx=ast.Store()):
+                    bound = bound | self._note(node, bound)
+                case _:
+                    self._note(node, bound)
+        return bound
+
+    def _note(self, node: ast.AST, bound: set[str]) -> set[str]:
+        reads, binds, later, binds_later = _in_bytecode(_compiled(node))
+        self.reads |= (reads | later) - bound
+        self.reads_later |= later
+        self.binds |= binds | binds_later
+        walruses = (part.target.id for part in ast.walk(node) if isinstance(part, ast.NamedExpr))
+        return binds.difference(walruses)
+
+
+def _origin(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> tuple[str, str]:
+    if isinstance(node, ast.ImportFrom):
+        return alias.asname or alias.name, f"{node.module}.{alias.name}"
+    package = alias.name.partition(".")[0]
+    return (alias.asname, alias.name) if alias.asname else (package, package)
+
+
+def _compiled(node: ast.AST) -> CodeType:
+    """A statement, an expression or a target by itself, inside a loop in case it has a `break`."""
+    statement: ast.AST = node
+    if isinstance(getattr(node, "ctx", None), ast.Store) and isinstance(node, ast.expr):
+        statement = ast.Assign([node], ast.Constant(None))
+    elif isinstance(node, ast.expr):
+        statement = ast.Expr(node)
+    elif isinstance(node, ast.ImportFrom) and node.module == "__future__":
+        statement = ast.Pass()
+    assert isinstance(statement, ast.stmt)
+    loop = ast.While(ast.Constant(True), [statement], [])
+    return compile(ast.fix_missing_locations(ast.Module([loop], [])), "<names>", "exec")
+
+
+def _in_bytecode(code: CodeType) -> tuple[set[str], set[str], set[str], set[str]]:
+    """The globals that the code reads and binds, and those that its functions read and bind."""
+    reads, binds, later, binds_later = set[str](), set[str](), set[str](), set[str]()
+    # Bytecode has Python's own rules of scope, and a tree does not.
     for instruction in dis.get_instructions(code):
-        found = {instruction.argval} if instruction.opcode in dis.hasname else set()
-        if instruction.opname in ("LOAD_NAME", "LOAD_GLOBAL", "DELETE_NAME"):
-            reads |= found - binds
-        elif instruction.opname in ("STORE_NAME", "STORE_GLOBAL"):
-            binds |= found
-        elif isinstance(instruction.argval, CodeType):
-            reads |= reads_and_binds(instruction.argval)[0] - binds
-    return frozenset(reads), frozenset(binds)
-
-
-def read_when_called(code: CodeType) -> frozenset[str]:
-    """What its functions and classes read, which a later cell may be the one to bind."""
-    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
-    lasting = (c for c in inner if not c.co_name.endswith(("comp>", "<genexpr>")))
-    return frozenset(name for function in lasting for name in reads_and_binds(function)[0])
-
-
-def random_generators(tree: ast.Module) -> frozenset[str]:
-    """Each x in `x = np.random.default_rng(...)`. Any use of one changes it."""
-    found = set()
-    for node in tree.body:
-        match node:
-            case ast.Assign([ast.Name(name)], ast.Call(maker)):
-                if ast.unparse(maker).endswith(("default_rng", "Random", "RandomState")):
-                    found.add(name)
-    return frozenset(found)
-
-
-def changed_in_place(tree: ast.Module) -> frozenset[str]:
-    """Each x in `x[0] = 1`, `x.y = 1`, `x += 1`, or a statement such as `x.append(1)`."""
-    return frozenset(name for target in _targets(tree) if (name := _root(target)))
-
-
-def _targets(tree: ast.Module) -> Iterator[ast.expr]:
-    for node in ast.walk(tree):
-        match node:
-            case ast.AugAssign(target=target):
-                yield target
-            case ast.Subscript(ctx=context) | ast.Attribute(ctx=context):
-                if not isinstance(context, ast.Load):
-                    yield node
-            # A call on the last line is there for its value.
-            case ast.Expr(ast.Call(ast.Attribute() as method)) if node is not tree.body[-1]:
-                yield method
-
-
-def _root(node: ast.expr) -> str:
-    while isinstance(node, ast.Subscript | ast.Attribute):
-        node = node.value
-    return node.id if isinstance(node, ast.Name) else ""
+        if instruction.opname in ("LOAD_NAME", "LOAD_GLOBAL", "DELETE_NAME", "DELETE_GLOBAL"):
+            reads.add(instruction.argval)
+        if instruction.opname in ("STORE_NAME", "STORE_GLOBAL", "DELETE_NAME", "DELETE_GLOBAL"):
+            binds.add(instruction.argval)
+        if isinstance(inner := instruction.argval, CodeType):
+            own_reads, own_binds, its_later, its_binds_later = _in_bytecode(inner)
+            (reads if inner.co_name.endswith("comp>") else later).update(own_reads)
+            later |= its_later
+            binds_later |= own_binds | its_binds_later
+    return reads, binds, later, binds_later

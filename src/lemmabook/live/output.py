@@ -38,6 +38,21 @@ class Printer(io.TextIOBase):
         return len(text)
 
 
+class Console(io.TextIOBase):
+    """Standard output for every run, since a logging handler keeps the stream that it first saw."""
+
+    def __init__(self) -> None:
+        self.printer: Printer | None = None
+
+    def write(self, text: str) -> int:
+        if not isinstance(text, str):
+            raise TypeError(f"write() argument must be str, not {type(text).__name__}")
+        return self.printer.write(text) if self.printer else len(text)
+
+    def close(self) -> None:
+        """Later runs need it."""
+
+
 def describe_value(value: Any) -> dict[str, str]:
     """Its text, and the table or the source listing that one of the book's own objects offers."""
     forms = {}
@@ -60,6 +75,11 @@ def describe_error(error: BaseException, own_file: str) -> str:
     if isinstance(error, SyntaxError) and str(error.filename).startswith("<cell"):
         places.append((str(error.filename), error.lineno, error.text))
         message = f"{type(error).__name__}: {error.msg}"
+        if re.search(r"^\s*[%!?]|\?\s*$", error.text or ""):
+            message += ". This is plain Python, without Jupyter's %, ! and ?. Try help(name)."
+    elif isinstance(error, SystemExit):
+        status = "" if error.code is None else repr(error.code)
+        message = f"exit({status}) ended this cell. The page's Python goes on."
     elif isinstance(error, ModuleNotFoundError) and error.name:
         message = (
             f"ModuleNotFoundError: there is no module {error.name!r} in this page's Python. "

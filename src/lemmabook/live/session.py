@@ -2,14 +2,27 @@
 
 import ast
 import linecache
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stderr, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from types import ModuleType
 from typing import Any
 
-from lemmabook.live.output import Printer, describe_error, describe_value
-from lemmabook.live.steps import Cell, Step, filename, prerequisites, step_to_run
+from lemmabook.live.effects import MUTATORS
+from lemmabook.live.output import Console, Printer, describe_error, describe_value
+from lemmabook.live.plan import Plan, plan
+from lemmabook.live.shell import RESET_PACKAGES, Settings, fresh_names
+from lemmabook.live.steps import Cell, Step, step_to_run, steps_of
 from lemmabook.pages.grading import Feedback
+
+
+class Interrupted(BaseException):
+    """Ends the whole run. It is no Exception, so that neither a check nor the grader reports it."""
+
+
+class NeedsNewPython(Exception):
+    """An earlier run changed an imported module, which only a new interpreter can take back."""
 
 
 @dataclass(frozen=True)
@@ -18,50 +31,115 @@ class Outcome:
     correct: bool | None = None  # None unless the value is an exercise's feedback
     error: str | None = None
     missing: str | None = None  # the package whose absence is the error
+    failed_above: int | None = None  # the place of a cell whose error ended the run, or was passed
+    passed_error: str | None = None  # of an edited cell above, from which this one reads no name
+
+
+@dataclass(frozen=True)
+class _State:
+    """What has been run, so that the next cell, or the same one again, need not repeat it."""
+
+    cells: list[Cell] = field(default_factory=list)  # the page, down to the last step that was run
+    steps: list[Step] = field(default_factory=list)
+    errors: dict[Step, BaseException] = field(default_factory=dict)
+    names: dict[str, Any] = field(default_factory=fresh_names)
+
+    def leads_to(self, earlier: list[Cell], needed: list[Step]) -> bool:
+        """Whether the steps still to run can follow these without leaving the page's order."""
+        bound = {name for step in self.steps for name in step.names.binds}
+        stars = any(step.names.stars for step in self.steps)
+        return earlier[: len(self.cells)] == self.cells and all(
+            step.place >= len(self.cells)
+            or (step.is_import and not stars and bound.isdisjoint(step.names.binds))
+            for step in needed
+            if step not in self.steps
+        )
 
 
 class Session:
     def __init__(self) -> None:
+        # Always the same dictionary, because the cells' functions hold it as their globals.
         self._names: dict[str, Any] = {}
-        # What the last cell's prerequisites left behind, so that running it again is quick.
-        self._prepared_for: tuple[str, list[Step]] | None = None
-        self._prepared: dict[str, Any] = {}
+        self._states: list[_State] = []  # that a run can go on from, the latest first
+        self._settings = Settings()
+        self._console: Any = Console()
+        self._modules_changed = False
 
-    def run(self, cells: Sequence[Cell], show: Callable[[str], None]) -> Outcome:
-        """Run the last of the cells, and pass what it prints to `show`."""
+    def run(
+        self,
+        cells: Sequence[Cell],
+        show: Callable[[str], None],
+        enter: Callable[[int], None] = lambda place: None,
+    ) -> Outcome:
+        """Run the last cell. `show` gets what it prints, and `enter` the place of each cell run."""
         *earlier, cell = cells
-        try:
-            step = step_to_run(len(earlier), cell)
-            self._prepare(step, prerequisites(earlier, step))
-            printer: Any = Printer(show)
-            with redirect_stdout(printer), redirect_stderr(printer):
-                value = self._execute(step)
-                shown = None if value is None else describe_value(value)
-        except BaseException as error:  # exit() is the reader's error too
-            self.forget()
-            missing = error.name if isinstance(error, ModuleNotFoundError) else None
-            return Outcome(error=describe_error(error, filename(len(earlier))), missing=missing)
-        return Outcome(shown, value.correct if isinstance(value, Feedback) else None)
+        step = step_to_run(len(earlier), cell)
+        chosen = plan(earlier, step)
+        with redirect_stdout(self._console), redirect_stderr(self._console):
+            self._console.printer = None
+            before = self._prepare(earlier, chosen, enter)
+            self._states = [before]
+            for failed in filter(before.errors.__contains__, chosen.required):
+                return replace(_failure(before.errors[failed], step), failed_above=failed.place)
+
+            self._states = [before] if chosen.leaves_no_trace else []
+            self._console.printer = Printer(show)
+            enter(step.place)
+            outcome = self._run_last(step, chosen)
+        if not outcome.error and step.source == cell.source:
+            steps = [*before.steps, *steps_of(step.place, cell)]
+            self._states.insert(0, _State([*cells], steps, before.errors, dict(self._names)))
+        for failed, error in before.errors.items():
+            if earlier[failed.place].edited:
+                passed = describe_error(error, failed.filename)
+                return replace(outcome, failed_above=failed.place, passed_error=passed)
+        return outcome
 
     def forget(self) -> None:
-        self._prepared_for = None
+        self._states = []
 
-    def _prepare(self, step: Step, needed: list[Step]) -> None:
-        if self._prepared_for != (step.filename, needed):
-            self._names = {"__name__": "__main__"}
-            silence: Any = Printer(lambda text: None)
-            with redirect_stdout(silence), redirect_stderr(silence):
-                for earlier in needed:
-                    self._execute(earlier)
-            self._prepared_for, self._prepared = (step.filename, needed), dict(self._names)
-        # The same dictionary, because the functions of earlier cells hold it as their globals.
+    def _prepare(self, earlier: list[Cell], chosen: Plan, enter: Callable[[int], None]) -> _State:
+        state = next((s for s in self._states if s.leads_to(earlier, chosen.steps)), None)
+        self.forget()
+        if not state:
+            if self._modules_changed:
+                raise NeedsNewPython
+            self._settings.restore()
+            state = _State()
         self._names.clear()
-        self._names.update(self._prepared)
-        # A random generator may be drawn from through an earlier cell's function, too.
-        if step.changes or any(earlier.generators for earlier in needed):
-            self.forget()
+        self._names.update(state.names)
+        steps, errors = list(state.steps), dict(state.errors)
+        for step in chosen.steps:
+            if step in chosen.required and step in errors:
+                break
+            if step not in state.steps:
+                enter(step.place)
+                steps.append(step)
+                try:
+                    self._execute(step, chosen)
+                except Interrupted:
+                    raise
+                except BaseException as error:
+                    errors[step] = error
+                    if step in chosen.required:
+                        break
+        reached = max((step.place + 1 for step in steps), default=0)
+        return _State(earlier[:reached], steps, errors, dict(self._names))
 
-    def _execute(self, step: Step) -> Any:
+    def _run_last(self, step: Step, chosen: Plan) -> Outcome:
+        try:
+            with warnings.catch_warnings():
+                pass  # which makes Python forget the warnings that it has already shown
+            value = self._execute(step, chosen)
+            silent = value is None or step.source.rstrip().endswith(";")
+            shown = None if silent else describe_value(value)
+        except Interrupted:
+            raise
+        except BaseException as error:  # exit() is the reader's error too
+            return _failure(error, step)
+        return Outcome(shown, value.correct if shown and isinstance(value, Feedback) else None)
+
+    def _execute(self, step: Step, chosen: Plan) -> Any:
         """The value of the step's last line, if that is an expression."""
         lines = [f"{line}\n" for line in step.source.split("\n")]
         linecache.cache[step.filename] = (len(step.source), None, lines, step.filename)
@@ -69,7 +147,34 @@ class Session:
         last = tree.body[-1] if tree.body else None
         if isinstance(last, ast.Expr):
             tree.body.pop()
-        exec(compile(tree, step.filename, "exec"), self._names)
-        if isinstance(last, ast.Expr):
-            return eval(compile(ast.Expression(last.value), step.filename, "eval"), self._names)
-        return None
+        try:
+            exec(compile(tree, step.filename, "exec"), self._names)
+            if isinstance(last, ast.Expr):
+                return eval(compile(ast.Expression(last.value), step.filename, "eval"), self._names)
+            return None
+        finally:
+            if self._changes_modules(step, chosen):
+                self._modules_changed = True
+                self.forget()
+
+    def _changes_modules(self, step: Step, chosen: Plan) -> bool:
+        effects = step.effects
+        if effects.patches(chosen.imports) or effects.settings(chosen.imports) - RESET_PACKAGES:
+            return True
+        # It may have done so under another name.
+        modules = [value for value in self._names.values() if isinstance(value, ModuleType)]
+        for root, *rest in effects.changed:
+            value = self._names.get(root)
+            if isinstance(value, ModuleType):
+                if rest[0] not in MUTATORS:
+                    return True
+            elif isinstance(value, list | dict | set | type) and any(
+                value is held for module in modules for held in vars(module).values()
+            ):
+                return True
+        return False
+
+
+def _failure(error: BaseException, step: Step) -> Outcome:
+    missing = error.name if isinstance(error, ModuleNotFoundError) else None
+    return Outcome(error=describe_error(error, step.filename), missing=missing)

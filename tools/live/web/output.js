@@ -1,6 +1,6 @@
 // What a run shows under its cell. Only the book's own tables and matrices are more than text.
 import DOMPurify from "dompurify";
-import { element } from "./elements.js";
+import { button, element } from "./elements.js";
 
 const TABLES_ONLY = {
   ALLOWED_TAGS: ["div", "span", "p", "br", "table", "thead", "tbody", "tr", "th", "td"],
@@ -35,6 +35,19 @@ export class Output {
 
   fail(message) {
     this.#add("error", message);
+  }
+
+  warn(message) {
+    this.#add("warning", message);
+  }
+
+  leadTo(editor) {
+    const go = () => {
+      editor.dom.closest("details")?.setAttribute("open", "");
+      editor.dom.scrollIntoView({ block: "center" });
+      editor.focus();
+    };
+    if (editor) this.dom.append(button("link", "Go to that cell", go));
   }
 
   #add(kind, text) {

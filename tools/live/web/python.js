@@ -11,7 +11,7 @@ export class Python {
 
   // `listeners` has a function for each kind of message that worker.js sends, and `stopped`.
   enqueue(cells, listeners) {
-    const job = { cells, listeners };
+    const job = { cells, listeners, wanted: [] };
     if (this.#jobs.push(job) === 1) this.#startNext();
     else listeners.status({ text: "Waiting for another cell…" });
     return job;
@@ -31,7 +31,7 @@ export class Python {
     if (!job) return;
     if (!this.#worker) job.listeners.status({ text: "Starting Python…" });
     this.#worker ??= this.#startWorker();
-    this.#worker.postMessage({ manifest: this.manifest, cells: job.cells });
+    this.#worker.postMessage({ manifest: this.manifest, cells: job.cells, wanted: job.wanted });
   }
 
   #startWorker() {
@@ -50,6 +50,9 @@ export class Python {
 
   #receive(message) {
     const [job] = this.#jobs;
+    // A new worker must have the job's wheels at once, or asking for one would restart it again.
+    if (message.kind === "again") job.wanted.push(message.wanted);
+    if (message.kind === "restart") return this.#endWorker(), this.#startNext();
     const over = ["done", "failed"].includes(message.kind);
     if (message.kind === "failed" && !message.recoverable) this.#endWorker();
     if (message.kind === "done") document.body.classList.add("python-started");

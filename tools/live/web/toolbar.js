@@ -6,11 +6,14 @@ const megabytes = (bytes) => (bytes / 1e6).toFixed(1);
 export class Toolbar {
   #clock;
 
-  constructor({ keysId, firstDownload, onRun, onStop, onReset }) {
+  constructor({ keysId, firstDownload, onRun, onStop, onReset, onUndo, onRemove, onAdd, onDownload }) {
     this.run = button("run", "Run", onRun);
     this.stop = button("stop", "Stop", onStop);
     this.reset = button("reset", "Reset", onReset);
-    this.solved = element("span", { class: "live-solved" }, "Solved");
+    this.undo = button("undo", "Undo", onUndo);
+    this.undo.title = "Bring back the code that Reset put aside";
+    this.remove = button("remove", "Remove", onRemove);
+    this.solved = element("span", { class: "live-solved", hidden: "" }, "Solved");
     this.status = element("span", { class: "live-status", role: "status" });
     // Outside the status, so that a screen reader does not read out every step.
     this.amount = element("span", { class: "live-amount" });
@@ -19,7 +22,7 @@ export class Toolbar {
     this.dom = element(
       "div",
       { class: "live-toolbar" },
-      ...[this.run, this.stop, this.reset, this.solved],
+      ...[this.run, this.stop, this.solved],
       element("span", { class: "live-outdated" }, "Code above has changed. Run this again."),
       element(
         "span",
@@ -28,20 +31,32 @@ export class Toolbar {
         element("span", { class: "live-size" }, size),
         element("span", { class: "live-keys", id: keysId }, "Shift+Enter runs. Esc, then Tab, leaves."),
       ),
+      // At the far end, so that a second tap on Stop meets none of them.
+      element("span", { class: "live-actions" }, this.undo, this.reset, this.remove, button("add", "Add cell", onAdd)),
       this.bar,
     );
+    this.unsaved = element("span", { class: "live-unsaved", role: "alert" });
+    this.footer = element("p", { class: "live-footer" }, this.unsaved, button("link", "Download the page with your code", onDownload));
   }
 
-  show({ busy, edited, undoable, solved }) {
+  show({ busy, own, edited, undoable, unsaved }) {
     this.run.setAttribute("aria-disabled", busy);
-    this.reset.textContent = undoable ? "Undo" : "Reset";
+    this.undo.textContent = edited ? "Restore" : "Undo";
     reveal(this.stop, busy, this.run);
-    reveal(this.reset, !busy && (edited || undoable), this.run);
-    this.solved.hidden = busy || !solved;
+    reveal(this.undo, undoable, this.run);
+    reveal(this.reset, edited && !own, this.run);
+    this.remove.hidden = !own;
+    this.footer.hidden = !edited && !unsaved;
+    const warning = unsaved ? "This browser will not save your code, which is lost when you leave. " : "";
+    if (this.unsaved.textContent !== warning) this.unsaved.textContent = warning;
+  }
+
+  rename(text) {
+    if (this.status.textContent !== text) this.status.textContent = text;
   }
 
   say(text, download) {
-    if (this.status.textContent !== text) this.status.textContent = text;
+    this.rename(text);
     this.amount.textContent = download ? ` ${megabytes(download.loaded)} of ${megabytes(download.total)} MB` : "";
     this.bar.hidden = !download;
     if (download) Object.assign(this.bar, { max: download.total, value: download.loaded });

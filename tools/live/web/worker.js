@@ -44,20 +44,26 @@ async function start({ pyodide: folder, scripts, data, wheels, onDemand }) {
 
 async function addPackage(name, needed) {
   const entries = needed.filter(({ file }) => !installed.has(file));
-  if (!entries.length) throw new Error(`${name} is installed, but cannot be imported`);
+  if (!entries.length) return false;
   const downloads = new Downloads(entries, reporting(TITLES[name] ?? name));
   install(python.pyodide, entries, await Promise.all(entries.map((entry) => downloads.bytes(entry))));
+  return true;
 }
 
-async function run({ manifest, cells }) {
+async function run({ manifest, cells, wanted }) {
   python ??= await start(manifest);
+  for (const name of wanted) await addPackage(name, manifest.onDemand[name]);
+  const show = (text) => send("print", { text });
+  const enter = (place) => send("enter", { place });
   for (;;) {
     send("running");
     const begun = performance.now();
-    const outcome = JSON.parse(python.runner.run(JSON.stringify(cells), (text) => send("print", { text })));
+    const outcome = JSON.parse(python.runner.run(JSON.stringify(cells), show, enter));
+    if (outcome.restart) return send("restart");
     if (!outcome.wanted) return send("done", { outcome, seconds: (performance.now() - begun) / 1000 });
-    send("again");
-    await addPackage(outcome.wanted, manifest.onDemand[outcome.wanted]);
+    send("again", { wanted: outcome.wanted });
+    const added = await addPackage(outcome.wanted, manifest.onDemand[outcome.wanted]);
+    if (!added) throw new Error(`${outcome.wanted} is installed, but cannot be imported`);
   }
 }
 

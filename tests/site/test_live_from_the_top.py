@@ -1,0 +1,91 @@
+"""A cell gives what running the page from the top would, and what an edit may have changed dims."""
+
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tools.live.cells import code_cells
+from tools.live.driver import PATIENCE, CellOnPage
+from tools.notebooks import ROOT, read
+
+PAGE = "book/04-quantization.html"
+OPACITY = "part => getComputedStyle(part).opacity"
+
+
+@pytest.fixture(autouse=True)
+def patience():
+    expect.set_options(timeout=PATIENCE // 5)
+
+
+def cell_with(page, text):
+    cells = code_cells(read(ROOT / "book" / f"{Path(page.url).stem}.ipynb"))
+    return CellOnPage.at(page, next(n for n, cell in enumerate(cells) if text in cell.source))
+
+
+def test_a_changed_weight_dims_proofs_and_pictures_and_the_solver_refutes_it(visit):
+    page = visit("book/prove.html", typeset=False)
+    sorter, proof, unrelated, broken, traced, last = (
+        cell_with(page, text)
+        for text in ["def sorter", "def sorts", "def shift", "found =", "X = found", "def reverses"]
+    )
+    of_sorter, of_shift = page.locator(".cell:has(.explorer)").all()
+    note = "This picture was drawn from the book’s code"
+    assert last.run("lf.prove(net, sorts, domain=box)").startswith("pass")
+    assert last.output.evaluate(OPACITY) == "1"
+    expect(of_sorter).not_to_contain_text(note)
+
+    broken.write(broken.code.replace("Fraction(99, 100)", "1"))
+    assert "no counterexample" in traced.run()
+
+    warning = proof.box.get_by_text("Code above has changed")
+    expect(warning).to_be_hidden()
+    assert last.run().startswith("pass")
+    sorter.write(sorter.code.replace("W2=[[-1, 1]", "W2=[[-1, 1.001]"))
+    assert last.output.evaluate(OPACITY) == "0.5"
+    assert last.run().startswith("fail: the goal is false")
+    assert proof.run().startswith("fail: the goal is false")
+    expect(warning).to_be_hidden()
+    sorter.button("Reset").click()
+    expect(warning).to_be_visible()
+    expect(of_sorter).not_to_contain_text(note)
+    assert proof.run().startswith("pass")
+
+    sorter.button("Undo").click()
+    page.reload()
+    expect(warning).to_be_visible()
+    expect(of_sorter).to_contain_text(note)
+    assert of_sorter.locator(".cell_output").evaluate(OPACITY) == "0.5"
+    assert of_shift.locator(".cell_output").evaluate(OPACITY) == "1"
+    expect(unrelated.box.get_by_text("Code above has changed")).to_be_hidden()
+
+
+def test_what_a_reader_writes_in_one_cell_reaches_the_next(visit):
+    page = visit(PAGE, typeset=False)
+    first = cell_with(page, "(layers,)")
+    middle, last = first.add_cell(""), cell_with(page, "built =")
+    for top, change, code, value in [
+        ("t = [3, 1, 2]", "t.sort()", "t", "[1, 2, 3]"),
+        ("t = [3, 1, 2]", "t.append(4)", "t", "[3, 1, 2, 4]"),
+        ("t = [3, 1, 2]", "u = t\nu.pop()", "t", "[3, 1]"),
+        ("t = 1", "if t > 5:\n    t = 2", "t", "1"),
+        ("pi = 3", "from math import *", "round(pi, 2)", "3.14"),
+        ("import numpy as np", "np.random.seed(0)", "np.random.randint(1000)", "684"),
+        ("import math", "math.pi += 1", "round(math.pi)", "4"),
+        ("import math", "pass", "round(math.pi)", "3"),
+    ]:
+        first.write(top)
+        middle.write(change)
+        assert [last.run(code), last.run()] == [value, value], change
+        middle.write("")
+        assert last.output.evaluate(OPACITY) == "0.5" or change == "pass", change
+
+    middle.write("1 / 0")
+    assert last.run("6 * 7").startswith("42Your code above failed")
+    last.button("Go to that cell").click()
+    expect(middle.editor).to_be_focused()
+    middle.write("while True:\n    pass")
+    last.start()
+    expect(last.status).to_have_text("Running your code above…")
+    last.button("Stop").click()
+    expect(last.output).to_contain_text("your code above was still running")
