@@ -83,6 +83,12 @@ TABLE_FAULTS = """() => [...document.querySelectorAll("article table")].flatMap(
   return faults;
 })"""
 
+# Where each cell begins, and where its value does.
+TOPS = """cells => cells.map((cell) => {
+  const value = new Range();
+  value.selectNodeContents(cell);
+  return [cell, value].map((part) => Math.round(part.getBoundingClientRect().top));
+})"""
 SCROLL = """top => new Promise((resolve) => {
   addEventListener("scroll", () => requestAnimationFrame(resolve), { once: true });
   scrollTo({ top, behavior: "instant" });
@@ -165,16 +171,26 @@ def test_every_image_has_a_description_of_its_own():
     assert [alt for alt, count in Counter(alts).items() if count > 1] == []
 
 
-def test_wide_tables_fold_with_a_heading_on_each_cell(visit):
-    for name in ["book/guide.html", "book/23-audit.html"]:
-        page = on_a_phone(visit, name)
-        table = page.locator(".results.wide").first
+def test_a_report_folds_with_a_heading_on_each_value(visit):
+    page = on_a_phone(visit, "book/23-audit.html")
+    tables = page.locator(".results", has_text="weight norms").all()
+    assert tables
+    for table in tables:
         headings = table.locator("thead tr > *").all_text_contents()
         cells = table.locator("tbody tr").first.locator("> *")
         assert cells.evaluate_all("cells => cells.map(cell => cell.dataset.label)") == headings
-        assert cells.last.bounding_box()["y"] > cells.first.bounding_box()["y"]
-        page.set_viewport_size({"width": 1280, "height": HEIGHT})
-        assert cells.last.bounding_box()["y"] == cells.first.bounding_box()["y"]
+        tops = cells.evaluate_all(TOPS)
+        assert len({cell for cell, _ in tops}) == len({*map(tuple, tops)}) > 1  # level on each line
+    page.set_viewport_size({"width": 1280, "height": HEIGHT})
+    assert cells.last.bounding_box()["y"] == cells.first.bounding_box()["y"]
+
+
+def test_a_plan_is_narrow_enough_to_stay_a_table(visit):
+    plans = on_a_phone(visit, "book/guide.html").locator(".results", has_text="Plan")
+    shown = plans.locator("tbody td").evaluate_all(
+        "all => all.map(it => getComputedStyle(it).display)"
+    )
+    assert set(shown) == {"table-cell"}
 
 
 def test_the_claims_keep_their_own_short_rows(visit):
