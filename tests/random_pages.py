@@ -39,7 +39,8 @@ STATEMENTS = [
     *["for _ in it:\n    break", "M = next(it)", "from math import *", "pi = #", "M = int(pi)"],
     *["from math import pi", "globals()['M'] = #", "M = eval('N')", "v *= 2", "v.fill(N / 7)"],
     *["np.multiply(v, 2, v)", "np.negative(v, out=v)", "np.copyto(v, # / 7)", "w = v[:1]\nw += 1"],
-    "np.set_printoptions(precision=#)",
+    *["np.set_printoptions(precision=#)", "np.random.default_rng(#).shuffle(X)", "X = []\nX += Y"],
+    *["M = int(np.random.default_rng(N % 9).integers(9))", "w = np.abs(v)\nw += 1\nv = w"],
 ]
 VALUES = ["X", "X", "N", "N", "f(X)", "pi", "v", "next(it)", "rng.random()", "np.random.rand()"]
 

@@ -26,7 +26,7 @@ GENERATORS = _words("default_rng Generator Random RandomState")
 MUTATORS = _words(
     "append extend insert remove pop popitem clear sort reverse update setdefault add discard "
     "difference_update intersection_update symmetric_difference_update fill put resize partition "
-    "setflags byteswap at copyto place putmask put_along_axis fill_diagonal"
+    "setflags byteswap at copyto place putmask put_along_axis fill_diagonal shuffle"
 )
 ITERATORS = _words("iter map filter zip enumerate reversed flat nditer ndindex ndenumerate")
 CONSUMERS = _words("list tuple set dict sorted sum min max any all join show_table")
@@ -55,7 +55,10 @@ class Effects:
     def _scan(self, scope: ast.AST, outside: set[str]) -> None:
         pairs = list(_in_scope(scope))
         own = _new_objects([node for _, node in pairs]) - outside
+        spent = {maker for _, node in pairs if (maker := _generator_used_once(node))}
         for parent, node in pairs:
+            if node in spent:
+                continue
             if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
                 self._scan(node, outside=set())
             elif isinstance(node, ast.Name | ast.Attribute) and type(parent) is not ast.Attribute:
@@ -130,6 +133,14 @@ def _path(node: ast.AST) -> Path:
     return ("",)
 
 
+def _generator_used_once(node: ast.AST) -> ast.expr | None:
+    """The `default_rng` of `default_rng(0).random()`, which leaves no generator behind."""
+    match node:
+        case ast.Call(ast.Attribute(ast.Call(maker), method)) if method != "spawn":
+            return maker if _path(maker)[-1] in GENERATORS else None
+    return None
+
+
 def _new_objects(nodes: list[ast.AST]) -> set[str]:
     """The names that are only ever given an object made on the spot, as in `rows = []`."""
     bindings, new = Counter[str](), Counter[str]()
@@ -137,11 +148,14 @@ def _new_objects(nodes: list[ast.AST]) -> set[str]:
         match node:
             case ast.Name(name, ast.Store()) | ast.arg(name):
                 bindings[name] += 1
+            case ast.AugAssign(ast.Name(name)):
+                bindings[name] -= 1  # it stays the same object, or becomes a new one
             case ast.Assign([ast.Name(name)], ast.List() | ast.Dict() | ast.ListComp()):
                 new[name] += 1
-            case ast.Assign([ast.Name(name)], ast.Call(maker)) if _path(maker)[-1] in NEW_OBJECTS:
-                new[name] += 1
-    return {name for name in new if new[name] == bindings[name]}
+            case ast.Assign([ast.Name(name)], ast.Call(maker)):
+                last = _path(maker)[-1]
+                new[name] += last in NEW_OBJECTS or isinstance(vars(np).get(last), np.ufunc)
+    return {name for name in new if 0 < new[name] == bindings[name]}
 
 
 def _change(node: ast.AST) -> tuple[ast.expr, str] | None:
