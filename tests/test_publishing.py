@@ -1,5 +1,7 @@
 """The build's switches, the citation, a notebook's first cell, and each edition's words."""
 
+import importlib.metadata
+import importlib.util
 import os
 import re
 import shutil
@@ -10,6 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 from nbformat.v4 import new_notebook
+from packaging.requirements import Requirement
 
 from lemmaformer import __version__
 from tools.live import notes
@@ -172,7 +175,34 @@ def test_the_first_cell_keeps_its_own_version_and_replaces_another(cell):
 
 
 def test_the_first_cell_leaves_the_kernel_of_colab_alone(cell):
-    assert cell.run(SITE, imported=["google.colab"])[0].startswith("lemmaformer[proofs] @")
+    assert cell.run(SITE, imported=["google.colab"])[0].startswith("lemmaformer[proofs,onnx] @")
+
+
+def packages_of(extra):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    for needed in map(Requirement, project["optional-dependencies"][extra]):
+        if needed.name == "lemmaformer":
+            yield from (name for inner in needed.extras for name in packages_of(inner))
+        else:
+            yield needed.name
+
+
+# A notebook that runs has its kernel.
+@pytest.mark.parametrize("package", sorted({*packages_of("book")} - {"ipykernel"}))
+def test_the_first_cell_installs_when_any_one_package_is_missing(cell, monkeypatch, package):
+    modules = {file.parts[0] for file in importlib.metadata.files(package)}
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: name not in modules)
+    cell.installed = __version__
+    assert cell.run(SITE) == [f"lemmaformer[book] @ {SITE}/{downloads.WHEEL}"]
+
+
+@pytest.mark.parametrize("name", ["api", "claims", "downloads", "map"])
+def test_in_the_zip_a_page_that_needs_the_build_points_to_the_site(name):
+    source = ROOT / "book" / f"{name}.md"
+    title, _, line = downloads.in_zip(source, Edition(True, "", SITE)).decode().splitlines()
+    assert source.read_text(encoding="utf-8").startswith(f"{title}\n")
+    assert f"]({SITE}/book/{name}.html)" in line
+    assert b"](" not in downloads.in_zip(source, Edition(True, ""))
 
 
 def test_only_github_gets_a_colab_button():

@@ -89,6 +89,31 @@ def test_the_downloads_are_this_version_and_this_edition():
             assert archive.read(f"lemma-by-lemma/{file.name}") == file.read_bytes()
 
 
+def test_the_zip_s_pages_are_plain_markdown_and_its_links_stay_inside_it():
+    with zipfile.ZipFile(SITE / downloads.NOTEBOOKS) as archive:
+        files = {name.partition("/")[2]: archive.read(name) for name in archive.namelist()}
+    texts = {name: data.decode() for name, data in files.items() if not name.endswith(".whl")}
+    for name, text in texts.items():
+        assert set(re.findall(r"\]\(([\w-]+\.(?:md|ipynb))", text)) <= files.keys(), name
+        if name.endswith(".md"):
+            assert not re.search(r'(```|:::)\{|\{[\w:-]+\}`|\{%|href="\.\./', text), name
+    assert texts["notation.md"] == (SITE / "_sources/book/notation.md").read_text(encoding="utf-8")
+
+
+def test_the_link_to_the_pdf_replaces_the_whole_sentence_that_there_is_none(visit, tmp_path):
+    (tmp_path / "book").mkdir()
+    path = tmp_path / "book" / "downloads.html"
+    none = "There is none, which <code><span>make</span> <span>pdf</span></code> adds."
+    path.write_text(f'<p><span id="book-pdf">{none}</span> To print one page…</p>', "utf-8")
+    downloads.add_pdf(tmp_path, bytes(2_000_000), pages=30)
+    page = visit("book/downloads.html", typeset=False)
+    assert re.fullmatch(r"[A-Z][^.]*\.", page.locator("#book-pdf").inner_text())
+    page.set_content(path.read_text(encoding="utf-8"))
+    assert page.locator("p").inner_text() == (
+        "The whole book as a PDF has 30 pages, and takes 2 MB. To print one page…"
+    )
+
+
 def test_the_pdf_is_linked_exactly_when_it_is_there(tmp_path):
     def links(site):
         page = BeautifulSoup((site / "book" / "downloads.html").read_bytes(), "html.parser")

@@ -8,6 +8,7 @@ from typing import Any
 import jinja2
 import nbformat
 import yaml
+from bs4 import BeautifulSoup
 from sphinx.application import Sphinx
 
 from lemmaformer import __version__
@@ -20,6 +21,7 @@ PAGE = "book/downloads"
 WHEEL = f"lemmaformer-{__version__}-py3-none-any.whl"
 NOTEBOOKS = "lemma-by-lemma-notebooks.zip"
 PDF = "lemma-by-lemma.pdf"
+DIRECTIVE = re.compile(r"^[`:]{3,}\{", re.MULTILINE)
 
 
 def markdown(app: Sphinx, edition: Edition, page: str, source: str) -> str:
@@ -41,17 +43,31 @@ def markdown(app: Sphinx, edition: Edition, page: str, source: str) -> str:
 def add_pdf(site: Path, pdf: bytes, pages: int) -> None:
     """The PDF is printed from the built site, so its link can only be added afterwards."""
     path = site / f"{PAGE}.html"
-    link = f'<a href="../{PDF}">The whole book as a PDF</a>'
-    html, places = re.subn(
-        r'(<span id="book-pdf"[^>]*>).*?(</span>)',
-        rf"\1{link}: {pages} pages, {len(pdf) / 1e6:.0f} MB.\2",
-        path.read_text(encoding="utf-8"),
-        flags=re.DOTALL,
-    )
-    if places != 1:
-        raise ValueError(f'{path} needs one <span id="book-pdf">, to hold the link to the PDF')
+    page = BeautifulSoup(path.read_bytes(), "html.parser")
+    place = page.select_one("#book-pdf")
+    if place is None:
+        raise ValueError(f'{path} needs a <span id="book-pdf">, to hold the link to the PDF')
+    link = page.new_tag("a", href=f"../{PDF}", string="The whole book as a PDF")
+    place.clear()
+    place.extend([link, f" has {pages} pages, and takes {len(pdf) / 1e6:.0f} MB."])
     (site / PDF).write_bytes(pdf)
-    path.write_text(html, encoding="utf-8")
+    path.write_text(str(page), encoding="utf-8")
+
+
+def in_zip(source: Path, edition: Edition) -> bytes:
+    """A source as the zip file has it.
+
+    A page that only the site's build can fill in is left out. Notebooks link to some of those, so
+    a line on where to read it takes its place.
+    """
+    text = source.read_text(encoding="utf-8")
+    needs_the_site = DIRECTIVE.search(text) or f"book/{source.stem}" == PAGE
+    if source.suffix != ".md" or not needs_the_site:
+        return source.read_bytes()
+    where = "the book's site"
+    if edition.site:
+        where = f"[{where}]({edition.site}/book/{source.stem}.html)"
+    return f"{text.splitlines()[0]}\n\nRead this page on {where}, or in its PDF.\n".encode()
 
 
 def _write_sources(app: Sphinx, edition: Edition) -> list[Path]:
@@ -102,8 +118,10 @@ def connect(app: Sphinx) -> None:
             return
         wheel = build_own_wheel(site).path
         with zipfile.ZipFile(site / NOTEBOOKS, "w", zipfile.ZIP_DEFLATED) as archive:
-            for path in [wheel, *sources]:
-                archive.write(path, f"lemma-by-lemma/{path.name}")
+            archive.write(wheel, f"lemma-by-lemma/{wheel.name}")
+            for path in sources:
+                entry = zipfile.ZipInfo.from_file(path, f"lemma-by-lemma/{path.name}")
+                archive.writestr(entry, in_zip(path, edition), zipfile.ZIP_DEFLATED)
         cff = yaml.safe_dump(citation.fields(edition.site, edition.repository), sort_keys=False)
         (site / citation.FILE.name).write_text(cff, encoding="utf-8")
 
