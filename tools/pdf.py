@@ -5,13 +5,15 @@ import json
 import re
 import sys
 import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
 import yaml
 from bs4 import BeautifulSoup, Tag
-from playwright.sync_api import Browser
+from playwright.sync_api import Browser, Page
 from pypdf import PdfReader
 
 from tools.browser import chromium, wait_for_mathematics
@@ -31,9 +33,9 @@ SCREEN_ONLY = (
 )
 SUBTITLE = "Executable proofs on what Transformers can approximate and learn"
 IN_PRINT = (
-    "In print, each picture is shown as it starts and with each control at either end. The "
-    "chapters' imports and the folded source of their checks are left out. To move the sliders "
-    "or run the code, use the site or the notebooks."
+    "In print, each picture is shown as it starts, with each control at either end, and at the "
+    "settings that the text names. The chapters' imports and the folded source of their checks "
+    "are left out. To move the sliders or run the code, use the site or the notebooks."
 )
 
 
@@ -131,13 +133,40 @@ def page_numbers(pdf: bytes) -> dict[str, int | None]:
     return {name.lstrip("/"): pages[place.raw_get("/Page").idnum] for name, place in places}
 
 
+class PageError(RuntimeError):
+    """Something went wrong in the page, so the print may lack a part of the book."""
+
+
+@contextmanager
+def _failing_on_errors(page: Page) -> Iterator[Callable[[], None]]:
+    """Gives a function that raises if the page has had an error, and calls it at the end."""
+    errors: list[str] = []
+    page.on("pageerror", lambda error: errors.append(error.stack or error.message))
+    page.on("console", lambda line: errors.append(line.text) if line.type == "error" else None)
+    page.on("requestfailed", lambda request: errors.append(f"Cannot load {request.url[:200]}"))
+
+    def check() -> None:
+        # Asking the page also brings in the events that are still on their way.
+        formulas = page.locator("mjx-merror").all_text_contents()
+        if found := [*errors, *(f"Bad formula: {formula}" for formula in formulas)]:
+            raise PageError("\n".join(dict.fromkeys(found)))
+
+    yield check
+    check()
+
+
 def print_book(browser: Browser, site: Path, chapters: list[Chapter]) -> bytes:
-    with tempfile.TemporaryDirectory() as folder, browser.new_page() as page:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        browser.new_page() as page,
+        _failing_on_errors(page) as check,
+    ):
         source = Path(folder, "book.html")
         source.write_text(one_page(site, chapters), encoding="utf-8")
         print("Typesetting", flush=True)
         page.goto(source.as_uri(), timeout=0)
         wait_for_mathematics(page)
+        check()
         options = {"prefer_css_page_size": True, "print_background": True}
         print("Printing once, to number the contents", flush=True)
         page.evaluate(
@@ -145,14 +174,18 @@ def print_book(browser: Browser, site: Path, chapters: list[Chapter]) -> bytes:
                  entry => entry.textContent = numbers[entry.dataset.pageOf].toString())""",
             page_numbers(page.pdf(**options)),
         )
+        check()
         print("Printing again", flush=True)
         return page.pdf(**options, outline=True, tagged=True)
 
 
 if __name__ == "__main__":
     site, output = (Path(name).resolve() for name in sys.argv[1:])
-    with chromium() as browser:
-        pdf = print_book(browser, site, read_book(site))
+    try:
+        with chromium() as browser:
+            pdf = print_book(browser, site, read_book(site))
+    except PageError as error:
+        sys.exit(f"No PDF was written, because the book's page had errors:\n{error}")
     output.write_bytes(pdf)
     downloads.add_pdf(site, pdf, pages := len(PdfReader(output).pages))
     print(f"Wrote {output}, and linked it from the site: {pages} pages")

@@ -1,8 +1,9 @@
-// Paper has no controls. So a picture is printed as it stands, and with each control at either end.
-// tools/pdf.py uses this too.
+// Paper has no controls. So a picture is printed as it stands, as it starts, with each control at
+// either end, and at the other settings that its text discusses. tools/pdf.py uses this too.
 (() => {
   const isToggle = (input) => input.type === "checkbox";
   const position = (input) => Number(isToggle(input) ? input.checked : input.value);
+  const startingPosition = (input) => Number(isToggle(input) ? input.defaultChecked : input.defaultValue);
   const ends = (input) => (isToggle(input) ? [0, 1] : [Number(input.min), Number(input.max)]);
 
   function element(tag, className, ...children) {
@@ -23,7 +24,7 @@
   }
 
   function still(explorer, inputs) {
-    const caption = element("p", "still-caption", explorer.querySelector(".readout").textContent);
+    const caption = element("p", "still-caption", explorer.querySelector(".readout")?.textContent ?? "");
     const panels = [...explorer.querySelectorAll(".panels img")].map((panel) => {
       const copy = document.createElement("img");
       for (const name of ["src", "alt", "width"]) copy.setAttribute(name, panel.getAttribute(name));
@@ -35,10 +36,12 @@
 
   function addStills(explorer) {
     const inputs = [...explorer.querySelectorAll(".controls input")];
-    const now = inputs.map(position);
-    const others = inputs.flatMap((input, n) => ends(input).filter((end) => end !== now[n]).map((end) => now.with(n, end)));
+    const [now, start] = [inputs.map(position), inputs.map(startingPosition)];
+    const atEnds = inputs.flatMap((input, n) => ends(input).map((end) => start.with(n, end)));
+    const discussed = JSON.parse(explorer.querySelector("script")?.textContent ?? "{}").stills ?? [];
+    const distinct = new Map([now, start, ...atEnds, ...discussed].map((positions) => [String(positions), positions]));
     const inOrder = (a, b) => a.map((value, n) => value - b[n]).find(Boolean) ?? 0;
-    const stills = [now, ...others].sort(inOrder).map((positions) => {
+    const stills = [...distinct.values()].sort(inOrder).map((positions) => {
       move(inputs, positions);
       return still(explorer, inputs);
     });
