@@ -20,6 +20,9 @@ document.addEventListener("DOMContentLoaded", () => {
   }
   for (const table of document.querySelectorAll("article table.table")) {
     const headings = [...(table.tHead?.rows[0].cells ?? [])];
+    // Two columns always fit, but the browser gives nearly all the width to the wordier one.
+    const isProse = (row) => leastWidth(row.cells[0]) >= PROSE_WIDTH;
+    table.classList.toggle("prose-first", headings.length === 2 && [...table.rows].some(isProse));
     if (headings.length < 3 || table.tHead.querySelector(".math")) continue; // a label is plain text
     const columns = headings.map((_, n) => [...table.rows].flatMap((row) => row.cells[n] ?? []));
     const width = columns.reduce((sum, cells) => sum + 1 + Math.max(...cells.map(leastWidth)), 0);
