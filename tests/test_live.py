@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
@@ -41,6 +42,7 @@ def run(*cells, session=None):
         (["a = 1", "if a > 5:\n    a = 2", "a"], 1),
         (["pi = 3", "from math import *", "round(pi, 2)"], 3.14),
         (["import numpy as np", "np.random.seed(0)", "np.random.randint(1000)"], 684),
+        (["def f():\n    global y\n    y = 5", "y = 1", "f()", "y"], 5),
         (["import math; a = 2", "math.floor(a)"], 2),
     ],
 )
@@ -85,10 +87,54 @@ def test_every_run_gives_what_a_notebook_run_from_the_top_would(cells):
     assert [run(*cells, session=session)[0].value for _ in range(3)] == [wanted] * 3
 
 
+@pytest.mark.parametrize(
+    ("above", "code", "value"),
+    [
+        ("import z3\ns = z3.Solver()", "s.push()\ns.num_scopes()", "1"),
+        ("import sympy\nm = [sympy.Matrix([1, 2])]", "m[0].row_swap(0, 1)\nm[0][0]", "2"),
+        ("import numpy\nxp = numpy\nr = xp.random.default_rng(0)", "int(r.integers(99))", "84"),
+    ],
+)
+def test_running_twice_does_not_change_another_packages_object_twice(above, code, value):
+    session = Session()
+    for _ in range(2):
+        assert run(above, Cell("", code), session=session)[0].value == {"text": value}
+
+
+@pytest.mark.parametrize("mine", [[0], np.zeros(1)])
+def test_a_change_to_an_imported_object_is_seen_under_another_name(mine, monkeypatch):
+    monkeypatch.setattr(json, "MINE", mine, raising=False)
+    session = Session()
+    run("from json import MINE", Cell("", "alias = MINE\nalias[0] += 1"), session=session)
+    with pytest.raises(NeedsNewPython):
+        run("from json import MINE", "MINE", session=session)
+
+
+@pytest.mark.parametrize(
+    ("own", "value"),
+    [
+        (["for n in range(4):\n    pass\nn"], "3"),
+        (["for n in range(4):\n    pass", "n"], "3"),
+        (["def f():\n    return n\nn = 3\nf()"], "3"),
+        (["if True:\n    n = 3\nelse:\n    n = 4\nn"], "3"),
+        (["n += 1\nn"], None),
+        (["for n in []:\n    pass", "n"], None),
+        (["n"], None),
+    ],
+)
+def test_a_readers_name_needs_a_cell_that_lacks_a_package_only_if_it_comes_from_there(own, value):
+    picture = Cell(*["import not_in_a_browser\nn = not_in_a_browser.n"] * 2, live=False)
+    outcome, _ = run("n = 1", picture, *(Cell("", code) for code in own))
+    wanted = ({"text": value}, None) if value else (None, "not_in_a_browser")
+    assert (outcome.value, outcome.missing) == wanted
+
+
 def test_a_second_run_repeats_no_earlier_cell_unless_it_was_edited():
     session, slow = Session(), "token = object()"
     first, second = (run(slow, "token", session=session)[0] for _ in range(2))
     assert first == second
+    assert run(slow, Cell("", "token"), session=session)[0] == first
+    assert run(slow, Cell("", "token  # again"), session=session)[0] == first
     assert run(Cell(slow, "token = 5"), "token", session=session)[0].value == {"text": "5"}
 
 
@@ -110,6 +156,7 @@ def test_only_the_cell_itself_prints():
         (["exit(3)"], "Line 1: exit(3)\nexit(3) ended this cell"),
         (["import math\na = {}[0]", "a"], "Line 2 of an earlier cell: a = {}[0]\nKeyError: 0"),
         (["a = 0", Cell("a = 1", "a = ("), "a"], "Line 1 of an earlier cell: a = (\nSyntaxError"),
+        (["a = 0", Cell("a = 1", "a = 1\nreturn a"), "a"], "Line 2 of an earlier cell: return a"),
         (["import json\njson.loads('')"], "Line 2: json.loads('')\njson.decoder.JSONDecodeError"),
         (["def f():\n    f()\nf()"], "Line 3: f()\nLine 2: f()\nRecursionError"),
     ],

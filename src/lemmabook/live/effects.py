@@ -1,9 +1,11 @@
 """What a piece of code may do besides binding names. In doubt, it is taken to do it."""
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from types import ModuleType
 
 import numpy as np
 
@@ -35,6 +37,7 @@ READS_ANY_NAME = _words("globals locals vars dir eval exec")
 BINDS_ANY_NAME = READS_ANY_NAME - {"dir"}
 PATCHERS = _words("setattr delattr exec")
 UNKNOWN_BUILTINS = PATCHERS | BINDS_ANY_NAME | _words("open __import__")
+UNDERSTOOD = re.compile(r"builtins|numpy|fractions|lemma(book|former)\..*")  # modules of types
 
 Path = tuple[str, ...]  # ("np", "random", "seed")
 
@@ -100,6 +103,20 @@ class Effects:
     def settings(self, imports: Mapping[str, str]) -> set[str]:
         """The packages in which it calls a function such as `set_option`."""
         return {path[0] for path in self._imported(imports) if _is_setter(path)}
+
+
+def is_understood(value: object) -> bool:
+    """Whether it is made only of objects that nothing but the words above can change."""
+    waiting, seen = [value], set[int]()
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, list | tuple | set | dict):
+            if id(part) not in seen:
+                seen.add(id(part))
+                waiting += part.values() if isinstance(part, dict) else part
+        elif isinstance(part, ModuleType) or not UNDERSTOOD.fullmatch(type(part).__module__):
+            return False
+    return True
 
 
 def _is_setter(path: Path) -> bool:
@@ -176,7 +193,7 @@ def _has_state(parent: ast.AST, node: ast.AST) -> bool:
     match node:
         case ast.ClassDef() | ast.Global() | ast.Nonlocal() | ast.Yield() | ast.YieldFrom():
             return True
-        case ast.AsyncFunctionDef() | ast.keyword("out" | "copy"):
+        case ast.AsyncFunctionDef() | ast.keyword("out" | "copy" | "overwrite_input"):
             return True
         case ast.Attribute(_, name):
             return name in ITERATORS or name.startswith("__") and name != "__name__"

@@ -13,6 +13,7 @@ class Names:
     binds: set[str] = field(default_factory=set)  # on some path
     always_binds: set[str] = field(default_factory=set)
     reads_later: set[str] = field(default_factory=set)  # in its functions, when they are called
+    binds_later: set[str] = field(default_factory=set)  # there too, by `global`
     imports: dict[str, str] = field(default_factory=dict)  # such as {"np": "numpy"}
     stars: list[str] = field(default_factory=list)  # the modules of `from module import *`
 
@@ -60,6 +61,7 @@ class Names:
         reads, binds, later, binds_later = _in_bytecode(_compiled(node))
         self.reads |= (reads | later) - bound
         self.reads_later |= later
+        self.binds_later |= binds_later
         self.binds |= binds | binds_later
         walruses = (part.target.id for part in ast.walk(node) if isinstance(part, ast.NamedExpr))
         return binds.difference(walruses)

@@ -1,6 +1,7 @@
 """What a cell shows: its printing, its value and its error, each of a bounded length."""
 
 import io
+import linecache
 import re
 import traceback
 from collections.abc import Callable
@@ -73,7 +74,10 @@ def describe_error(error: BaseException, own_file: str) -> str:
     report = traceback.TracebackException.from_exception(error)
     places = [(frame.filename, frame.lineno, frame.line) for frame in report.stack]
     if isinstance(error, SyntaxError) and str(error.filename).startswith("<cell"):
-        places.append((str(error.filename), error.lineno, error.text))
+        file = str(error.filename)  # an error that the parser let through comes without its text
+        places.append(
+            (file, error.lineno, error.text or linecache.getline(file, error.lineno or 0))
+        )
         message = f"{type(error).__name__}: {error.msg}"
         if re.search(r"^\s*[%!?]|\?\s*$", error.text or ""):
             message += ". This is plain Python, without Jupyter's %, ! and ?. Try help(name)."

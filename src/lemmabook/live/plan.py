@@ -25,6 +25,7 @@ class _Node:
     cell: Cell
     required: set["_Node"] = field(default_factory=set)
     uses: set["_Node"] = field(default_factory=set)  # those, and whatever else may matter to it
+    binds: set[str] = field(default_factory=set)  # itself, or by a function that it may call
     restless: bool = False
     is_global: bool = False
     reaches_all: bool = False  # a later step may use it without naming it
@@ -71,10 +72,14 @@ def _link(node: _Node, above: list[_Node]) -> None:
     """Fill in the steps that the node requires and uses."""
 
     def add_binders(names: set[str], required: bool) -> None:
-        for binder in (found for name in names for found in _binders(name, above)):
-            node.uses |= {binder, *binder.uses}
-            if required:
-                node.required |= {binder, *binder.required}
+        for name in names:
+            perhaps_bound = name in node.step.names.binds
+            for binder in _binders(name, above):
+                node.uses |= {binder, *binder.uses}
+                # The `n` after a reader's loop should not need a picture's `n`, and Matplotlib.
+                if required and (binder.cell.live or not perhaps_bound):
+                    node.required |= {binder, *binder.required}
+                perhaps_bound = True
 
     reads_any = not READS_ANY_NAME.isdisjoint(node.step.names.reads)
     add_binders(node.step.names.reads, required=True)
@@ -99,7 +104,7 @@ def _binders(name: str, above: list[_Node]) -> Iterator[_Node]:
     for node in reversed(above):
         names = node.step.names
         # An edited cell runs anyway, and sharing a module with it is sharing none of its objects.
-        if name in names.binds and not (node.cell.edited and name in names.imports):
+        if name in node.binds and not (node.cell.edited and name in names.imports):
             yield node
         if name in names.always_binds:
             return
@@ -108,6 +113,7 @@ def _binders(name: str, above: list[_Node]) -> Iterator[_Node]:
 def _classify(node: _Node, readings: list[dict[str, str]]) -> None:
     """Each reading says where the imported names may come from."""
     names, effects, makers = node.step.names, node.step.effects, node.makers
+    node.binds = names.binds.union(*(maker.step.names.binds_later for maker in makers))
     node.restless = any(map(effects.is_restless, readings)) or any(m.restless for m in makers)
     node.is_global = any(map(effects.is_global, readings)) or any(m.is_global for m in makers)
     has_objects = bool(makers or names.binds - names.imports.keys())

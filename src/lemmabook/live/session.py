@@ -9,7 +9,9 @@ from dataclasses import dataclass, field, replace
 from types import ModuleType
 from typing import Any
 
-from lemmabook.live.effects import MUTATORS
+import numpy as np
+
+from lemmabook.live.effects import MUTATORS, is_understood
 from lemmabook.live.output import Console, Printer, describe_error, describe_value
 from lemmabook.live.plan import Plan, plan
 from lemmabook.live.shell import RESET_PACKAGES, Settings, fresh_names
@@ -80,12 +82,14 @@ class Session:
             before = self._prepare(earlier, chosen, enter)
             self._states = [before]
             for failed in filter(before.errors.__contains__, chosen.required):
-                return replace(_failure(before.errors[failed], step), failed_above=failed.place)
+                failure = _failure(before.errors[failed], step, before.errors)
+                return replace(failure, failed_above=failed.place)
 
-            self._states = [before] if chosen.leaves_no_trace else []
+            if not chosen.leaves_no_trace or self._reaches_unknown_objects(cells, chosen):
+                self.forget()
             self._console.printer = Printer(show)
             enter(step.place)
-            outcome = self._run_last(step, chosen)
+            outcome = self._run_last(step, chosen, before.errors)
         if not outcome.error and step.source == cell.source:
             steps = [*before.steps, *steps_of(step.place, cell)]
             self._states.insert(0, _State([*cells], steps, before.errors, dict(self._names)))
@@ -97,6 +101,12 @@ class Session:
 
     def forget(self) -> None:
         self._states = []
+
+    def _reaches_unknown_objects(self, cells: Sequence[Cell], chosen: Plan) -> bool:
+        """Whether a reader's code has, say, a solver from above, which any method may change."""
+        names = {name for step in chosen.required for name in step.names.binds}
+        values = [self._names.get(name) for name in names - chosen.imports.keys()]
+        return any(cell.edited for cell in cells) and not is_understood(values)
 
     def _prepare(self, earlier: list[Cell], chosen: Plan, enter: Callable[[int], None]) -> _State:
         state = next((s for s in self._states if s.leads_to(earlier, chosen.steps)), None)
@@ -121,12 +131,15 @@ class Session:
                     raise
                 except BaseException as error:
                     errors[step] = error
+                    if not earlier[step.place].live:  # what it would have bound is not known
+                        for name in step.names.binds:
+                            self._names.pop(name, None)
                     if step in chosen.required:
                         break
         reached = max((step.place + 1 for step in steps), default=0)
         return _State(earlier[:reached], steps, errors, dict(self._names))
 
-    def _run_last(self, step: Step, chosen: Plan) -> Outcome:
+    def _run_last(self, step: Step, chosen: Plan, errors: dict[Step, BaseException]) -> Outcome:
         try:
             with warnings.catch_warnings():
                 pass  # which makes Python forget the warnings that it has already shown
@@ -136,7 +149,7 @@ class Session:
         except Interrupted:
             raise
         except BaseException as error:  # exit() is the reader's error too
-            return _failure(error, step)
+            return _failure(error, step, errors)
         return Outcome(shown, value.correct if shown and isinstance(value, Feedback) else None)
 
     def _execute(self, step: Step, chosen: Plan) -> Any:
@@ -163,18 +176,28 @@ class Session:
             return True
         # It may have done so under another name.
         modules = [value for value in self._names.values() if isinstance(value, ModuleType)]
+        imported = [self._names.get(name) for name in chosen.imports]
+        imported += [held for module in modules for held in vars(module).values()]
         for root, *rest in effects.changed:
             value = self._names.get(root)
             if isinstance(value, ModuleType):
                 if rest[0] not in MUTATORS:
                     return True
-            elif isinstance(value, list | dict | set | type) and any(
-                value is held for module in modules for held in vars(module).values()
+            elif isinstance(value, list | dict | set | type | np.ndarray) and any(
+                value is held for held in imported
             ):
                 return True
         return False
 
 
-def _failure(error: BaseException, step: Step) -> Outcome:
+def _lack_behind(error: BaseException, above: dict[Step, BaseException]) -> BaseException | None:
+    """The missing package that kept a cell above from binding the name that was not found."""
+    if isinstance(error, NameError) and any(error.name in step.names.binds for step in above):
+        return next((e for e in above.values() if isinstance(e, ModuleNotFoundError)), None)
+    return None
+
+
+def _failure(error: BaseException, step: Step, above: dict[Step, BaseException]) -> Outcome:
+    error = _lack_behind(error, above) or error
     missing = error.name if isinstance(error, ModuleNotFoundError) else None
     return Outcome(error=describe_error(error, step.filename), missing=missing)

@@ -65,7 +65,9 @@ def steps_of(place: int, cell: Cell) -> tuple[Step, ...]:
 def _statements(source: str) -> list[ast.stmt] | None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source).body
+            tree = ast.parse(source)
+            compile(tree, "<cell>", "exec")  # which finds a `return` outside its function
+            return tree.body
     except (SyntaxError, ValueError, RecursionError):
         return None
 
