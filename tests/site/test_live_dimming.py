@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import subprocess
 
 import numpy as np
@@ -30,7 +31,13 @@ def test_an_output_that_an_edit_changes_is_dimmed(browser):
     for _ in range(800):
         book = [*START, *(random_cell(draw) for _ in range(draw.randint(2, 5)))]
         edited = list(book)
-        edited[draw.randrange(len(START), len(book) - 1)] = random_cell(draw)
+        if draw.random() < 0.5:
+            edited[draw.randrange(len(START), len(book) - 1)] = random_cell(draw)
+        else:  # one number, which reaches most cells only by way of others
+            place = draw.choice([n for n, code in enumerate(START) if code[0] in "abcjk"])
+            edited[place] = re.sub(
+                r"\d", lambda digit: str(int(digit[0]) + 1), book[place], count=1
+            )
         with np.printoptions():
             before = from_the_top(book)
         with np.printoptions():
