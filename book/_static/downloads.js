@@ -4,11 +4,16 @@
   const site = new URL("..", document.currentScript.src).href.replace(/\/$/, "");
   const inJson = (text) => JSON.stringify(text).slice(1, -1);
 
-  async function download(link) {
-    const reply = await fetch(link.href);
+  // The live cells' download starts from this text too.
+  window.fetchNotebook = async (notebook) => {
+    const reply = await fetch(notebook);
     if (!reply.ok) throw new Error(reply.statusText);
     const call = (address) => inJson(`, site=${JSON.stringify(address)}, git=`);
-    const notebook = (await reply.text()).replace(call(""), () => call(site));
+    return (await reply.text()).replace(call(""), () => call(site));
+  };
+
+  async function download(link) {
+    const notebook = await window.fetchNotebook(link.href);
     const href = URL.createObjectURL(new Blob([notebook], { type: "application/x-ipynb+json" }));
     Object.assign(document.createElement("a"), { href, download: link.pathname.split("/").pop() }).click();
   }

@@ -3,12 +3,7 @@ const codeCell = (id, source) => ({ cell_type: "code", id, metadata: {}, source,
 
 async function bookNotebook(address, cells) {
   try {
-    const site = new URL("..", address).href.replace(/\/$/, "");
-    const notebook = await (await fetch(address)).json();
-    // Its first cell installs the package from the site, whose address the build may not have known.
-    const [first] = notebook.cells;
-    first.source = [first.source].flat().join("").replace(', site="", git=', () => `, site=${JSON.stringify(site)}, git=`);
-    return notebook;
+    return JSON.parse(await window.fetchNotebook(address)); // from book/_static/downloads.js
   } catch {
     // Without a connection, the code is still worth having.
     const text = "The page’s text could not be downloaded, so this is its code alone. It needs the package `lemmaformer`.";
