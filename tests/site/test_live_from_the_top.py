@@ -84,6 +84,9 @@ def test_what_a_reader_writes_in_one_cell_reaches_the_next(visit):
     assert last.run("6 * 7").startswith("42Your code above failed")
     last.button("Go to that cell").click()
     expect(middle.editor).to_be_focused()
+    assert last.output.evaluate(OPACITY) == "1"
+    middle.write("1 / 2")
+    assert last.output.evaluate(OPACITY) == "0.5"
     middle.write("while True:\n    pass")
     last.start()
     expect(last.status).to_have_text("Running your code above…")

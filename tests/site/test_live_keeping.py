@@ -111,6 +111,22 @@ def test_an_answer_outlives_another_tab_and_its_mark_belongs_to_its_code(visit):
     expect(solved).to_be_visible()
 
 
+def test_code_that_reset_put_aside_outlives_a_tab_that_missed_it(visit):
+    page = visit(PAGE, typeset=False)
+    cell = CellOnPage.exercise(page)
+    cell.write("first = 1")
+    cell.button("Reset").click()
+    page.add_init_script("addEventListener('storage', e => e.stopImmediatePropagation())")
+    page.reload()
+    twin = CellOnPage.exercise(second_tab(page))
+    twin.write("precious = 2")
+    twin.button("Reset").click()
+    cell.write("late = 3")
+    page.reload()
+    CellOnPage(page.locator(".live-own")).button("Restore").click(timeout=PATIENCE // 20)
+    assert (cell.code, own_code(page)) == ("late = 3", ["precious = 2"])
+
+
 def test_what_the_last_release_stored_opens_whole(visit):
     page = visit(PAGE, typeset=False)
     page.evaluate(STORE, RELEASED)

@@ -54,7 +54,9 @@ export class LiveCell {
   showAge(above) {
     const shown = this.#shownFor ?? { source: this.original, above: {} };
     const hasOutput = Boolean(this.#shownFor || this.box.querySelector(".cell_output"));
-    const outdated = hasOutput && mayHaveChanged(this, above, shown);
+    // An error that it reports from above goes with the code that raised it, whatever they share.
+    const mended = Boolean(shown.failed) && editsOf(above)[shown.failed] !== shown.above[shown.failed];
+    const outdated = hasOutput && (mended || mayHaveChanged(this, above, shown));
     this.box.classList.toggle("stale", outdated || shown.source !== this.source);
     this.box.classList.toggle("outdated", outdated);
     const solution = this.#solution;
@@ -211,6 +213,7 @@ export class LiveCell {
       again: () => (replaced = false),
       done: ({ outcome, seconds }) => {
         run.reads = outcome.reads;
+        run.failed = above[outcome.failed_above]?.key;
         replaceOnce();
         output.finish(outcome);
         if (outcome.passed_error) output.warn(`Your code above failed, and this cell ran without the rest of it.\n${outcome.passed_error}`);

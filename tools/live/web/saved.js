@@ -31,6 +31,8 @@ function read(key) {
   }
 }
 
+const codeOf = (record) => (record ? [record.source, ...record.earlier] : []);
+
 export const newKey = () => `own-${crypto.getRandomValues(new Uint32Array(2)).join("-")}`;
 
 export class Saved {
@@ -79,8 +81,8 @@ export class Saved {
   #keepUnseen(key, record) {
     const text = read(key);
     const theirs = parse(text);
-    const known = [record?.source, parse(this.#seen.get(key))?.source];
-    if (!theirs || known.includes(theirs.source)) return;
+    const known = [record, parse(this.#seen.get(key))].flatMap(codeOf);
+    if (codeOf(theirs).every((source) => known.includes(source))) return;
     const copy = newKey();
     localStorage.setItem(PREFIX + copy, JSON.stringify({ ...theirs, own: { note: "You wrote this in another tab." } }));
     queueMicrotask(() => this.onChange(copy));
