@@ -144,6 +144,11 @@ def test_a_name_that_the_reader_deleted_is_gone():
     assert "NameError" in run("a", session=session)[0].error
 
 
+def test_a_last_semicolon_hides_the_value_unless_it_is_in_a_comment():
+    shown = [bool(run(code)[0].value) for code in ["1;", "1;  # quiet\n", "1  # so;", "';'"]]
+    assert shown == [False, False, True, True]
+
+
 def test_only_the_cell_itself_prints():
     assert run("a = 1\nprint('above')", "print(a)")[1] == "1\n"
 

@@ -80,6 +80,9 @@ def test_what_a_reader_writes_in_one_cell_reaches_the_next(visit):
         middle.write("")
         assert last.output.evaluate(OPACITY) == "0.5" or change == "pass", change
 
+    bar = "print('a')\nfor n in range(3):\n    print(n, end='\\r')\nprint('done\\r\\nb')"
+    assert last.run(bar).split() == ["a", "done", "b"]
+
     middle.write("1 / 0")
     assert last.run("6 * 7").startswith("42Your code above failed")
     last.button("Go to that cell").click()

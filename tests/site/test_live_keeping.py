@@ -77,6 +77,21 @@ def test_a_second_tap_on_stop_meets_no_button_and_undo_survives_a_reload(visit, 
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
+def test_a_full_toolbar_takes_two_rows_on_a_phone(visit):
+    page = visit(PAGE, width=390, typeset=False, has_touch=True)
+    cell = CellOnPage.exercise(page)
+    cell.write("first = 1")
+    cell.button("Reset").click()
+    cell.write("second = 2")
+    page.reload()
+    expect(cell.status).to_have_text("Your saved edit.")
+    toolbar, run = (
+        cell.box.locator(".live-toolbar").bounding_box(),
+        cell.button("Run").bounding_box(),
+    )
+    assert toolbar["height"] < 2.6 * run["height"]
+
+
 def test_an_answer_outlives_another_tab_and_its_mark_belongs_to_its_code(visit):
     page = visit(PAGE, typeset=False)
     tab = second_tab(page)

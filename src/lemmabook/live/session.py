@@ -1,7 +1,9 @@
 """Run one cell. It sees the cells above it as they now read, whatever was run before."""
 
 import ast
+import io
 import linecache
+import tokenize
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stderr, redirect_stdout
@@ -144,7 +146,7 @@ class Session:
             with warnings.catch_warnings():
                 pass  # which makes Python forget the warnings that it has already shown
             value = self._execute(step, chosen)
-            silent = value is None or step.source.rstrip().endswith(";")
+            silent = value is None or _ends_in_semicolon(step.source)
             shown = None if silent else describe_value(value)
         except Interrupted:
             raise
@@ -188,6 +190,13 @@ class Session:
             ):
                 return True
         return False
+
+
+def _ends_in_semicolon(source: str) -> bool:
+    """Which hides a cell's value in Jupyter. Comments do not count."""
+    tokens = tokenize.generate_tokens(io.StringIO(source).readline)
+    words = [token.string for token in tokens if token.type != tokenize.COMMENT]
+    return "".join(words).rstrip().endswith(";")
 
 
 def _lack_behind(error: BaseException, above: dict[Step, BaseException]) -> BaseException | None:

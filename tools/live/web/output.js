@@ -24,7 +24,8 @@ export class Output {
 
   print(text) {
     this.printed ??= this.#add("printed", "");
-    this.printed.append(text);
+    // A progress bar goes back to the start of its line, and writes it again.
+    this.printed.textContent = (this.printed.textContent + text).replace(/^[^\n]*\r(?=[^\r\n])/gm, "");
   }
 
   finish({ value, correct, error }) {

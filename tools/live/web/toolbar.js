@@ -46,6 +46,7 @@ export class Toolbar {
     reveal(this.undo, undoable, this.run);
     reveal(this.reset, edited && !own, this.run);
     this.remove.hidden = !own;
+    this.dom.classList.toggle("crowded", undoable && (edited || own));
     this.footer.hidden = !edited && !unsaved;
     const warning = unsaved ? "This browser will not save your code, which is lost when you leave. " : "";
     if (this.unsaved.textContent !== warning) this.unsaved.textContent = warning;
