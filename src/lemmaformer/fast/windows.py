@@ -103,6 +103,8 @@ class Windows:
         place = self.direction * read
         layer = count_below(self.opens, place) - 1  # each token's own
         inside = (layer >= first) & (place < self.closes[layer])
+        if not inside.any():  # as in a quantizer's later passes
+            return tokens.copy(), layer + 1
         hidden = self.stack.b1.take(layer, axis=0)  # (tokens, width)
         hidden += read[:, None]
         np.maximum(hidden, 0, out=hidden)
