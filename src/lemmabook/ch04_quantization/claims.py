@@ -128,6 +128,6 @@ def separate_ramps_add(
         same, terms=terms, detail=f"two ramps {spacing}·h apart may share a layer"
     )
     # Solvers pick different counterexamples, so take the first kink that is one.
-    kinks = np.add.outer(starts, [0, grid.delta, grid.h]).reshape(1, -1)
+    kinks = (starts[:, None] + np.array([0, grid.delta, grid.h])).reshape(1, -1)
     wrong = kinks[run(pair, kinks, RATIONALS) != run(merged, kinks, RATIONALS)]
     return replace(found, counterexample=min(wrong, default=None))
