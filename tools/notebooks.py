@@ -44,6 +44,14 @@ def label(cell: NotebookNode) -> str:
     return found[1] if found else ""
 
 
+def tags(cell: NotebookNode) -> list[str]:
+    return cell.metadata.get("tags", [])
+
+
+def tagged(notebook: NotebookNode, tag: str) -> list[NotebookNode]:
+    return [cell for cell in notebook.cells if tag in tags(cell)]
+
+
 def statements(notebook: NotebookNode) -> list[str]:
     return [label(cell) for cell in notebook.cells if directive(cell).startswith("prf:")]
 

@@ -9,6 +9,7 @@ from lemmabook.pages.explorer import STATIC_VARIABLE
 from tools.site import (
     assets,
     badges,
+    cell_tags,
     charts,
     downloads,
     edition,
@@ -22,11 +23,13 @@ from tools.site import (
     punctuation,
     search,
     statement_links,
+    teaching,
 )
 
 PARTS = (
     assets,
     badges,
+    cell_tags,
     charts,
     downloads,
     edition,
@@ -40,6 +43,7 @@ PARTS = (
     punctuation,
     search,
     statement_links,
+    teaching,
 )
 
 

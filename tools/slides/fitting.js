@@ -1,0 +1,107 @@
+// Fits each slide to its frame. This happens in the browser, since the fonts are the reader's.
+// Text never shrinks below the last of SIZES: what is still too long goes on to another slide.
+const fitSlides = (() => {
+  const SIZES = [38, 36, 34, 32, 30, 28]; // in pixels, of the frame's 720
+  const SMALLEST = SIZES.at(-1);
+
+  const contentOf = (slide) => slide.querySelector(".content");
+  const spills = (box) => box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1;
+  const fits = (slide) => ![slide.firstElementChild, ...slide.querySelectorAll(".content, div.math")].some(spills);
+
+  function shrinkToFit(slide, sizes = SIZES) {
+    return sizes.some((size) => {
+      slide.style.setProperty("--size", `${size}px`);
+      return fits(slide);
+    });
+  }
+
+  // The book's displays are narrow, for phones, so two columns often keep a statement whole.
+  function fitInColumns(slide) {
+    contentOf(slide).classList.add("columns");
+    return contentOf(slide).classList.toggle("columns", shrinkToFit(slide, SIZES.slice(-2)));
+  }
+
+  // Each item becomes a list of its own, so that a slide can end between two of them.
+  function separateItems(content) {
+    for (const list of content.querySelectorAll(":scope > :is(ol, ul)")) {
+      const lists = [...list.children].map((item, n) => {
+        const single = list.cloneNode(false);
+        if (list.start) single.start = list.start + n;
+        single.append(item);
+        return single;
+      });
+      list.replaceWith(...lists);
+    }
+  }
+
+  // A sentence runs through its displays, so a slide should not end inside one.
+  function sentences(blocks) {
+    const groups = [];
+    for (const block of blocks) {
+      const runsOn = block.matches("div.math") || (block.matches("p") && /^\s*[a-z]/.test(block.textContent));
+      if (runsOn && groups.length) groups.at(-1).push(block);
+      else groups.push([block]);
+    }
+    return groups;
+  }
+
+  function split(slide) {
+    separateItems(contentOf(slide));
+    const groups = sentences([...contentOf(slide).children]);
+    contentOf(slide).replaceChildren();
+    slide.style.setProperty("--size", `${SMALLEST}px`);
+    const blank = slide.cloneNode(true);
+    const parts = [slide];
+    function add(blocks) {
+      const content = contentOf(parts.at(-1));
+      const wasEmpty = !content.children.length;
+      content.append(...blocks);
+      if (fits(parts.at(-1)) || (wasEmpty && blocks.length === 1)) return;
+      blocks.forEach((block) => block.remove());
+      if (wasEmpty) return blocks.forEach((block) => add([block]));
+      const next = Object.assign(blank.cloneNode(true), { id: `${slide.id}-part-${parts.length + 1}` });
+      parts.at(-1).after(next);
+      parts.push(next);
+      add(blocks);
+    }
+    groups.forEach(add);
+    parts.forEach((part, n) => (part.querySelector("h2").dataset.part = `${n + 1} of ${parts.length}`));
+  }
+
+  // The room should see a statement while it hears why that is true.
+  function takeIn(slide, idea) {
+    const aside = document.createElement("div");
+    aside.className = "idea";
+    aside.append(...contentOf(idea).cloneNode(true).childNodes);
+    slide.querySelector("footer").before(aside);
+    const together = shrinkToFit(slide);
+    (together ? idea : aside).remove();
+    return together;
+  }
+
+  function fitText(slide) {
+    const next = slide.nextElementSibling;
+    if (next?.dataset.kind === "idea" && takeIn(slide, next)) return;
+    if (!shrinkToFit(slide) && !fitInColumns(slide)) split(slide);
+  }
+
+  // The words go under the picture or beside it, whichever leaves it larger.
+  function fitPicture(slide) {
+    const panel = slide.querySelector(".panels img, .chart-picture svg");
+    if (!panel) return;
+    const [width, height] = ["width", "height"].map((side) => Number(panel.getAttribute(side)));
+    function scaleWhen(beside) {
+      slide.classList.toggle("beside", beside);
+      const box = panel.getBoundingClientRect();
+      return fits(slide) ? Math.min(box.width / width, box.height / height) : 0;
+    }
+    slide.dataset.scale = scaleWhen(scaleWhen(true) > scaleWhen(false)).toFixed(2);
+  }
+
+  return (slides) => {
+    for (const slide of slides) {
+      if (!slide.isConnected || slide.dataset.kind === "title") continue;
+      (slide.dataset.kind === "picture" ? fitPicture : fitText)(slide);
+    }
+  };
+})();
