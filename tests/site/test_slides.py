@@ -1,0 +1,219 @@
+"""Every deck, as a room sees it."""
+
+import io
+import re
+from itertools import pairwise
+
+import pytest
+from bs4 import BeautifulSoup
+from pypdf import PdfReader
+
+from tests.site.axe import assert_accessible
+from tests.site.built import SITE
+from tests.site.test_pages import BAD_MATHEMATICS, SHOWN
+from tools.lectures import lecture, section_numbers
+from tools.notebooks import CHAPTERS, directive, read, statements, tagged, tags
+
+every_chapter = pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
+BOLTZMANN = CHAPTERS[5]
+LEAST_TEXT, LEAST_CAPTION = 28, 24  # pixels of 720, which are 21 and 18 points on a 7.5-inch slide
+LEAST_SCALE = 1.2  # of a picture, against its size in the chapter
+
+# By where things are painted, which is not how fitting.js decides.
+FAULTS = """([leastText, leastCaption, leastScale]) => Reveal.getSlides().flatMap((slide, n) => {
+  Reveal.slide(n);
+  const faults = [];
+  const place = (element) => element.getBoundingClientRect();
+  const floor = slide.querySelector("footer") ? place(slide.querySelector("footer")).top : innerHeight;
+  const painted = (part) => {
+    const range = document.createRange();
+    range.selectNodeContents(part);
+    const lines = part.querySelector("mjx-container") ? [] : range.getClientRects();
+    return [place(part), ...lines, ...[...part.querySelectorAll("mjx-math")].map(place)];
+  };
+  const parts = [...slide.querySelectorAll(
+    "h1, h2, p:not(li *, table *), li, table, pre, div.math:not(li *), label, img, svg, figcaption"
+  )].filter((part) => !part.closest("mjx-container") && !part.matches("li li"));
+  for (const part of parts) {
+    const outside = (box) => box.left < 0 || box.right > innerWidth || box.top < 0 || box.bottom > floor + 1;
+    if (painted(part).some(outside)) faults.push(`${part.localName} overflows`);
+    const least = slide.dataset.kind === "picture" ? leastCaption : leastText;
+    const size = parseFloat(getComputedStyle(part).fontSize);
+    if (part.matches(":is(.content, .idea) :not(pre)") && size < least) faults.push(`${size}px text`);
+    if (part.matches("img, svg")) {
+      const scale = Math.min(...["width", "height"].map((side) => place(part)[side] / part.getAttribute(side)));
+      if (scale < leastScale) faults.push(`a picture at scale ${scale.toFixed(2)}`);
+    }
+  }
+  const boxes = parts.map((part) => [...part.getClientRects()]);
+  const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 2
+    && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 2;
+  boxes.forEach((own, k) => boxes.slice(0, k).flat().some((a) => own.some((b) => meet(a, b)))
+    && faults.push(`${parts[k].localName} covers something`));
+  return faults.map((fault) => `${slide.id}: ${fault}`);
+})"""
+WORDS_OF_STATEMENT = """label => [...document.querySelectorAll('[data-kind="statement"]')]
+  .filter((slide) => slide.id.replace(/-part-\\d+$/, "") === label)
+  .map((slide) => {
+    const content = slide.querySelector(".content").cloneNode(true);
+    content.querySelectorAll(".math").forEach((formula) => formula.replaceWith("§"));
+    return [content.textContent, slide.querySelector(".badge-line").textContent];
+  })"""
+
+
+@pytest.fixture
+def present(visit):
+    def open_deck(path, ending=""):
+        page = visit(f"slides/{path.stem}.html{ending}")
+        page.set_viewport_size({"width": 1280, "height": 720})
+        page.evaluate("async () => { await deckReady; Reveal.layout() }")
+        return page
+
+    return open_deck
+
+
+def faults(page):
+    return page.evaluate(FAULTS, [LEAST_TEXT, LEAST_CAPTION, LEAST_SCALE])
+
+
+def ids(page, selector="section"):
+    return page.locator(f".slides > {selector}").evaluate_all("all => all.map(slide => slide.id)")
+
+
+def current(page):
+    return page.evaluate("Reveal.getCurrentSlide().id")
+
+
+def parsed(folder, path):
+    return BeautifulSoup((SITE / folder / f"{path.stem}.html").read_bytes(), "html.parser")
+
+
+def squeezed(text):
+    return "".join(text.split())
+
+
+def assert_statements_are_whole(page, chapter, notebook):
+    for label in statements(notebook):
+        box = chapter.find(id=label)
+        for formula in box.select(".math"):
+            formula.replace_with("§")
+        texts, badges = zip(*page.evaluate(WORDS_OF_STATEMENT, label), strict=True)
+        assert squeezed("".join(texts)) == squeezed(box.section.get_text()), label
+        assert set(badges) == {box.select_one(".badge-line").get_text()}, label
+
+
+def assert_controls_work(page):
+    for name in ids(page, "section:has(input)"):
+        page.evaluate("id => Reveal.slide(Reveal.getSlides().findIndex(s => s.id === id))", name)
+        slide = page.locator(f"#{name}")
+        for control in slide.locator("input").all():
+            before, value = slide.evaluate(SHOWN), control.input_value()
+            box, is_slider = control.bounding_box(), control.get_attribute("type") == "range"
+            far_end = box["width"] - 2 if is_slider and value == "0" else 2
+            page.mouse.click(box["x"] + far_end, box["y"] + box["height"] / 2)
+            assert slide.evaluate(SHOWN) != before, name
+            control.fill(value) if is_slider else control.press("Space")
+        assert current(page) == name
+
+
+@every_chapter
+def test_deck(present, path):
+    page, chapter, notebook = present(path), parsed("book", path), read(path)
+    assert faults(page) == []
+    assert page.locator(BAD_MATHEMATICS).all_text_contents() == []
+    names = ids(page)
+    assert len(set(names)) == len(names) and names[-1].startswith("what-to-remember")
+    assert "question" in names
+    pictures = [picture["id"] for picture in chapter.select(".numbered-picture")]
+    assert ids(page, '[data-kind="picture"]') == pictures
+    assert page.locator(".panels, .chart-picture").count() == len(pictures)
+    ideas = sum(tag.startswith("idea:") for cell in notebook.cells for tag in tags(cell))
+    assert page.locator('.idea, [data-kind="idea"]:not([id*="-part-"])').count() == ideas
+    texts = page.locator('[data-kind="text"]:not([id*="-part-"])')
+    assert texts.count() == len(tagged(notebook, "slide"))
+    assert page.locator(".prompt:not(:empty)").count() == len(tagged(notebook, "prompt"))
+    assert_statements_are_whole(page, chapter, notebook)
+    assert_controls_work(page)
+
+
+@every_chapter
+def test_the_chapter_and_its_deck_lead_to_each_other(path):
+    chapter, deck = parsed("book", path), parsed("slides", path)
+    line = chapter.select_one("p.tag_lecture")
+    assert line.select_one("a.to-slides")["href"] == f"../slides/{path.stem}.html"
+    sections = line.find_all("a", string=re.compile(r"^\d+\.\d+$"))
+    assert len(sections) >= 2
+    for link in sections:
+        heading = chapter.select_one(f'[id="{link["href"][1:]}"] > h2').get_text()
+        assert heading.startswith(f"{link.string}. ")
+    for element in deck.select('[href^=".."], [src^=".."]'):
+        file, _, anchor = (element.get("href") or element["src"]).partition("#")
+        html = (SITE / "slides" / file).read_bytes()
+        assert not anchor or f'id="{anchor}"'.encode() in html, (file, anchor)
+    assert not deck.select('.solution, .exercise, a[href^="#"]')
+
+
+@pytest.mark.parametrize(
+    ("spoil", "fault"),
+    [
+        ("content.append(...[1, 2, 3, 4].map(() => content.lastChild.cloneNode(true)))", "overflows"),
+        ("content.style.fontSize = '20px'", "20px text"),
+        ("content.style.whiteSpace = 'nowrap'", "overflows"),
+    ],
+)
+def test_a_spoilt_slide_is_noticed(present, spoil, fault):
+    page = present(BOLTZMANN)
+    page.locator("#question .content").evaluate(f"content => {{ {spoil} }}")
+    assert any(found.startswith("question") and fault in found for found in faults(page))
+
+
+def test_the_lecture_alone_leaves_out_the_sections_for_reading(present):
+    path = next(path for path in CHAPTERS if path.stem.startswith("10"))
+    notebook, taught, section = read(path), [], 0
+    numbers = section_numbers(lecture(notebook).taught)
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            section += len(re.findall(r"(?m)^## ", cell.source))
+        if directive(cell).startswith("prf:") and section in numbers:
+            taught.append(re.search(r":label: (\S+)", cell.source)[1])
+    page = present(path)
+    page.get_by_text("Only the lecture").click()
+    page.wait_for_url("**/*lecture*")
+    page.evaluate("deckReady")
+    assert ids(page, '[data-kind="statement"]:not([id*="-part-"])') == taught
+    assert 0 < len(taught) < len(statements(notebook))
+    assert page.get_by_text("Every slide").is_visible()
+
+
+def test_a_clicker_turns_the_slide_after_a_slider_was_used(present):
+    page = present(BOLTZMANN, "#/figure-6-1")
+    slider, following = page.locator("#figure-6-1 input"), dict(pairwise(ids(page)))["figure-6-1"]
+    assert current(page) == "figure-6-1"
+    slider.focus()
+    start = int(slider.input_value())
+    page.keyboard.press("ArrowRight")
+    assert (int(slider.input_value()), current(page)) == (start + 1, "figure-6-1")
+    page.keyboard.press("PageDown")
+    assert (int(slider.input_value()), current(page)) == (start + 1, following)
+    page.keyboard.press("ArrowLeft")
+    slider.click()
+    page.wait_for_function("document.activeElement === document.body")
+    page.keyboard.press("ArrowRight")
+    assert current(page) == following
+
+
+@pytest.mark.parametrize("ending", ["#/H-B.7", "?print-pdf"])
+def test_a_deck_prints_a_page_for_each_slide(present, ending):
+    page = present(BOLTZMANN, ending)
+    titles = page.locator(".frame > :is(h1, h2)").all_text_contents()
+    sheets = PdfReader(io.BytesIO(page.pdf(prefer_css_page_size=True))).pages
+    assert len(sheets) == len(titles)
+    for sheet, title in zip(sheets, titles, strict=True):
+        assert sheet.mediabox.width / sheet.mediabox.height == pytest.approx(16 / 9, abs=0.01)
+        assert squeezed(title) in squeezed(sheet.extract_text()).replace("ﬁ", "fi").replace("ﬀ", "ff")
+    assert sum(bool(sheet.images) for sheet in sheets) == page.locator(".explorer").count()
+
+
+def test_a_deck_is_accessible(present):
+    for ending in ["", "#/figure-6-1", "#/H-B.7"]:
+        assert_accessible(present(BOLTZMANN, ending))
