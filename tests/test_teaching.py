@@ -1,11 +1,12 @@
 """Each chapter has the tags that its deck is cut by, and names a lecture of a fair length."""
 
 import re
+from collections import Counter
 
 import pytest
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from tools.lectures import SECTION_NUMBER, lecture, section_numbers
+from tools.lectures import SECTION_NUMBER, is_listed, lecture, place
 from tools.notebooks import CHAPTERS, directive, label, read, tagged, tags
 
 MOST_WORDS_IN_A_LECTURE = 2500
@@ -13,20 +14,30 @@ MOST_WORDS = {"question": 90, "slide": 90, "idea": 80, "prompt": 45}
 every_chapter = pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
 
 
-def words_by_section(notebook):
-    prose = "\n\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
-    _, *sections = re.split(r"(?m)^## ", prose)
-    return {number: len(text.split()) for number, text in enumerate(sections, 1)}
+def cells_by_section(notebook):
+    """Each Markdown cell, cut at its headings, with the place of its section."""
+    here = ()
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "markdown"):
+        for text in re.split(r"(?m)^(?=###? )", cell.source):
+            if text.startswith("## "):
+                here = (sum(here[:1]) + 1,)
+            elif text.startswith("### "):
+                here = (here[0], sum(here[1:]) + 1)
+            yield here, text
 
 
 @every_chapter
 def test_each_section_is_taught_or_left_for_reading(path):
     notebook = read(path)
-    plan, words = lecture(notebook), words_by_section(notebook)
-    taught, left = section_numbers(plan.taught), section_numbers(plan.left)
-    *sections, _exercises, _summary = words
-    assert sorted(taught + left) == sections
-    assert sum(words[number] for number in taught) <= MOST_WORDS_IN_A_LECTURE
+    plan, words = lecture(notebook), Counter()
+    for section, text in cells_by_section(notebook):
+        words[section] += len(text.split())
+    _opening, *sections, _exercises, _summary = words
+    for section in (s for s in sections if (*s, 1) not in sections):
+        assert is_listed(section, plan.taught) != is_listed(section, plan.left), section
+    assert all(place(n) in sections for n in SECTION_NUMBER.findall(f"{plan.taught} {plan.left}"))
+    taught = sum(words[section] for section in sections if not is_listed(section, plan.left))
+    assert MOST_WORDS_IN_A_LECTURE / 2 <= taught <= MOST_WORDS_IN_A_LECTURE
 
 
 @every_chapter
@@ -59,17 +70,19 @@ def test_a_tagged_cell_is_short_plain_prose(path):
 
 
 @pytest.mark.parametrize(
-    ("written", "numbers"),
+    ("written", "listed"),
     [
-        ("6.2", [2]),
-        ("6.1 to 6.4 and 6.8", [1, 2, 3, 4, 8]),
-        ("10.1, 10.9 to 10.11", [1, 9, 10, 11]),
+        ("6.2", [(2,), (2, 1), (2, 2)]),
+        ("6.1 to 6.2.1 and 6.10", [(1,), (2,), (2, 1), (10,)]),
+        ("10.2.2, 10.9 to 10.11", [(2, 2), (9,), (10,), (11,)]),
     ],
 )
-def test_a_list_of_sections_is_read(written, numbers):
+def test_a_list_of_sections_is_read(written, listed):
     line = f"**One lecture:** sections {written}. **For reading:** section 6.5. More."
     cell = new_markdown_cell(line, metadata={"tags": ["lecture"]})
-    assert section_numbers(lecture(new_notebook(cells=[cell])).taught) == numbers
+    taught = lecture(new_notebook(cells=[cell])).taught
+    sections = [(), (1,), (2,), (2, 1), (2, 2), (3,), (9,), (10,), (11,)]
+    assert [section for section in sections if is_listed(section, taught)] == listed
 
 
 @pytest.mark.parametrize("lines", [[], ["**One lecture:** the first half."]])

@@ -11,12 +11,13 @@ from pypdf import PdfReader
 from tests.site.axe import assert_accessible
 from tests.site.built import SITE
 from tests.site.test_pages import BAD_MATHEMATICS, SHOWN
-from tools.lectures import lecture, section_numbers
-from tools.notebooks import CHAPTERS, directive, read, statements, tagged, tags
+from tests.test_teaching import cells_by_section
+from tools.lectures import is_listed, lecture
+from tools.notebooks import CHAPTERS, read, statements, tagged, tags
 
 every_chapter = pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
 BOLTZMANN = CHAPTERS[5]
-LEAST_TEXT, LEAST_CAPTION = 28, 24  # pixels of 720, which are 21 and 18 points on a 7.5-inch slide
+LEAST_TEXT, LEAST_CAPTION = 30, 26  # pixels, of a slide's 720
 LEAST_SCALE = 1.2  # of a picture, against its size in the chapter
 
 # By where things are painted, which is not how fitting.js decides.
@@ -129,7 +130,7 @@ def test_deck(present, path):
     assert page.locator(".panels, .chart-picture").count() == len(pictures)
     ideas = sum(tag.startswith("idea:") for cell in notebook.cells for tag in tags(cell))
     assert page.locator('.idea, [data-kind="idea"]:not([id*="-part-"])').count() == ideas
-    texts = page.locator('[data-kind="text"]:not([id*="-part-"])')
+    texts = page.locator('.text, [data-kind="text"]:not([id*="-part-"])')
     assert texts.count() == len(tagged(notebook, "slide"))
     assert page.locator(".prompt:not(:empty)").count() == len(tagged(notebook, "prompt"))
     assert_statements_are_whole(page, chapter, notebook)
@@ -141,10 +142,10 @@ def test_the_chapter_and_its_deck_lead_to_each_other(path):
     chapter, deck = parsed("book", path), parsed("slides", path)
     line = chapter.select_one("p.tag_lecture")
     assert line.select_one("a.to-slides")["href"] == f"../slides/{path.stem}.html"
-    sections = line.find_all("a", string=re.compile(r"^\d+\.\d+$"))
+    sections = line.find_all("a", string=re.compile(r"^[\d.]+$"))
     assert len(sections) >= 2
     for link in sections:
-        heading = chapter.select_one(f'[id="{link["href"][1:]}"] > h2').get_text()
+        heading = chapter.select_one(f'[id="{link["href"][1:]}"] > :is(h2, h3)').get_text()
         assert heading.startswith(f"{link.string}. ")
     for element in deck.select('[href^=".."], [src^=".."]'):
         file, _, anchor = (element.get("href") or element["src"]).partition("#")
@@ -156,7 +157,10 @@ def test_the_chapter_and_its_deck_lead_to_each_other(path):
 @pytest.mark.parametrize(
     ("spoil", "fault"),
     [
-        ("content.append(...[1, 2, 3, 4].map(() => content.lastChild.cloneNode(true)))", "overflows"),
+        (
+            "content.append(...[1, 2, 3, 4].map(() => content.lastChild.cloneNode(true)))",
+            "overflows",
+        ),
         ("content.style.fontSize = '20px'", "20px text"),
         ("content.style.whiteSpace = 'nowrap'", "overflows"),
     ],
@@ -168,14 +172,16 @@ def test_a_spoilt_slide_is_noticed(present, spoil, fault):
 
 
 def test_the_lecture_alone_leaves_out_the_sections_for_reading(present):
-    path = next(path for path in CHAPTERS if path.stem.startswith("10"))
-    notebook, taught, section = read(path), [], 0
-    numbers = section_numbers(lecture(notebook).taught)
-    for cell in notebook.cells:
-        if cell.cell_type == "markdown":
-            section += len(re.findall(r"(?m)^## ", cell.source))
-        if directive(cell).startswith("prf:") and section in numbers:
-            taught.append(re.search(r":label: (\S+)", cell.source)[1])
+    path = CHAPTERS[24]
+    notebook = read(path)
+    plan = lecture(notebook)
+    taught = [
+        found[1]
+        for section, text in cells_by_section(notebook)
+        if (found := re.match(r":+\{prf:.*\n:label: (\S+)", text))
+        and (is_listed(section, plan.taught) or found[1] in plan.borrowed)
+    ]
+    assert plan.borrowed and set(plan.borrowed) <= set(taught)
     page = present(path)
     page.get_by_text("Only the lecture").click()
     page.wait_for_url("**/*lecture*")
@@ -210,7 +216,9 @@ def test_a_deck_prints_a_page_for_each_slide(present, ending):
     assert len(sheets) == len(titles)
     for sheet, title in zip(sheets, titles, strict=True):
         assert sheet.mediabox.width / sheet.mediabox.height == pytest.approx(16 / 9, abs=0.01)
-        assert squeezed(title) in squeezed(sheet.extract_text()).replace("ﬁ", "fi").replace("ﬀ", "ff")
+        assert squeezed(title) in squeezed(sheet.extract_text()).replace("ﬁ", "fi").replace(
+            "ﬀ", "ff"
+        )
     assert sum(bool(sheet.images) for sheet in sheets) == page.locator(".explorer").count()
 
 

@@ -8,7 +8,7 @@ from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 from sphinx.util.logging import getLogger
 
-from tools.lectures import SECTION_NUMBER, lecture
+from tools.lectures import SECTION_NUMBER, lecture, place
 from tools.notebooks import CHAPTERS, read
 from tools.slides import deck
 
@@ -17,21 +17,26 @@ def _has_deck(page: str) -> bool:
     return deck.can_be_built() and page in [f"book/{path.stem}" for path in CHAPTERS]
 
 
-def _link_sections(line: nodes.Element, anchors: list[str]) -> None:
+def _anchor(top: nodes.Element, number: str) -> str:
+    section = top
+    for n in place(number):
+        section = [part for part in section.children if isinstance(part, nodes.section)][n - 1]
+    return section["ids"][0]
+
+
+def _link_sections(line: nodes.Element) -> None:
     for text in [child for child in line.children if isinstance(child, nodes.Text)]:
         pieces, done = [], 0
         for number in SECTION_NUMBER.finditer(text):
-            link = nodes.reference("", number[0], refid=anchors[int(number[1]) - 1])
+            link = nodes.reference("", number[0], refid=_anchor(line.parent, number[0]))
             pieces += [nodes.Text(text[done : number.start()]), link]
             done = number.end()
-        place = line.children.index(text)
-        line[place : place + 1] = [*pieces, nodes.Text(text[done:])]
+        line.replace(text, [*pieces, nodes.Text(text[done:])])
 
 
 def link_lecture_line(app: Sphinx, tree: nodes.document, page: str) -> None:
     for line in [p for p in tree.findall(nodes.paragraph) if "tag_lecture" in p["classes"]]:
-        sections = [part for part in line.parent.children if isinstance(part, nodes.section)]
-        _link_sections(line, [section["ids"][0] for section in sections])
+        _link_sections(line)
         if _has_deck(page):
             link = f' <a class="to-slides" href="{deck.address(Path(page).name)}">Slides</a>'
             line.append(nodes.raw("", link, format="html"))

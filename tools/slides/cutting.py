@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from bs4 import BeautifulSoup, Tag
 
+from tools.lectures import Place
 from tools.site.cell_tags import CONTINUES
 
 PAGE_ONLY = ".headerlink, .twin, .cell_input, details.above-input, .live-note, .to-slides"
-PICTURES = ".numbered-picture"
 IDEA_LEAD = "The idea."  # a slide's heading says so instead
 
 
@@ -21,16 +22,9 @@ class Slide:
     id: str
     heading: str
     content: str
-    section: int  # its number within the chapter, or 0 before the first
+    section: Place
     anchor: str  # where the chapter has it
     badge: str = ""
-
-
-@dataclass(frozen=True)
-class Section:
-    number: int
-    anchor: str
-    heading: str
 
 
 def _html(blocks: list[Tag]) -> str:
@@ -41,14 +35,24 @@ def _has(block: Tag, name: str) -> bool:
     return name in block.get("class", ())
 
 
-def _cell(first: Tag) -> list[Tag]:
+def _cell(first: Tag) -> str:
     """The blocks of the Markdown cell that starts here, or what a code cell shows."""
     if _has(first, "cell"):
-        return first.select(".cell_output")
+        return _html(first.select(".cell_output"))
     blocks = [first]
     while (following := blocks[-1].find_next_sibling()) and _has(following, CONTINUES):
         blocks.append(following)
-    return blocks
+    return _html(blocks)
+
+
+def _heading(section: Tag) -> str:
+    return section.select("h1, h2, h3, h4")[0].decode_contents()
+
+
+def _picture(picture: Tag, heading: str, prompt: str, place: Place) -> Slide:
+    heading = f"{picture.select('.picture-number')[0].get_text()}. {heading}"
+    content = f'<div class="prompt">{prompt}</div>{picture.select(".explorer, .chart")[0]}'
+    return Slide("picture", picture["id"], heading, content, place, picture["id"])
 
 
 class ChapterPage:
@@ -63,65 +67,44 @@ class ChapterPage:
         for wrapper in self._article.select(".pst-scrollable-table-container"):
             wrapper.unwrap()
         self.title = self._article.h1.get_text()
+        for number in self._article.select(".section-number"):
+            number.extract()
         self.lecture_line = self._article.select(".tag_lecture")[0].decode_contents()
 
     def slides(self) -> Iterator[Slide]:
         top = self._article.h1.parent
-        *parts, last = [top, *top.find_all("section", recursive=False)]
-        for number, part in enumerate(parts):
-            heading = part.find(["h1", "h2"]).decode_contents()
-            yield from self._slides_of(part, Section(number, part["id"], heading))
-        points = _html(last.find_all("ul", recursive=False))
-        yield Slide("summary", last["id"], "What to remember", points, len(parts), last["id"])
+        summary = top.find_all("section", recursive=False)[-1]
+        yield from self._slides_of(top, ())
+        points = _html(summary.find_all("ul", recursive=False))
+        yield Slide("summary", summary["id"], _heading(summary), points, (), summary["id"])
 
-    def _slides_of(self, part: Tag, section: Section) -> Iterator[Slide]:
-        prompt, texts = "", 0
-        for block in _blocks(part, deep=section.number > 0):
-            if _has(block, CONTINUES):
+    def _slides_of(self, section: Tag, place: Place) -> Iterator[Slide]:
+        anchor, heading = section["id"], _heading(section)
+        prompt, texts, subsections = "", count(1), count(1)
+        for block in section.find_all(True, recursive=False):
+            if block.name == "section":
+                yield from self._slides_of(block, (*place, next(subsections)))
+            elif _has(block, CONTINUES):
                 continue
-            if _has(block, "proof"):
-                yield from self._statement(block, section)
-            elif pictures := _pictures(block):
+            elif _has(block, "proof"):
+                yield from self._statement(block, place)
+            elif pictures := block.select(".numbered-picture"):
                 for picture in pictures:
-                    yield _picture(picture, prompt, section)
+                    yield _picture(picture, heading, prompt, place)
                     prompt = ""
             elif _has(block, "tag_prompt"):
-                prompt = _html(_cell(block))
+                prompt = _cell(block)
             elif _has(block, "tag_question"):
-                content = _html(_cell(block))
-                yield Slide("question", "question", "The question", content, 0, section.anchor)
+                yield Slide("question", "question", "The question", _cell(block), (), anchor)
             elif _has(block, "tag_slide"):
-                texts += 1
-                name, content = f"{section.anchor}-{texts}", _html(_cell(block))
-                yield Slide("text", name, section.heading, content, section.number, section.anchor)
+                yield Slide("text", f"{anchor}-{next(texts)}", heading, _cell(block), place, anchor)
 
-    def _statement(self, box: Tag, section: Section) -> Iterator[Slide]:
-        label, title = box["id"], box.select(".admonition-title")[0].decode_contents()
+    def _statement(self, box: Tag, place: Place) -> Iterator[Slide]:
+        label, title = box["id"], box.select(".admonition-title")[0]
         content, badge = box.section.decode_contents(), str(box.select(".badge-line")[0])
-        yield Slide("statement", label, title, content, section.number, label, badge)
+        yield Slide("statement", label, title.decode_contents(), content, place, label, badge)
         if idea := self._article.find(class_=f"tag_idea:{label}"):
             if idea.strong and idea.strong.string == IDEA_LEAD:
                 idea.strong.extract()
-            heading = f"{box.select('.caption-number')[0].get_text().strip()}: the idea"
-            content = _html(_cell(idea))
-            yield Slide("idea", f"{label}-idea", heading, content, section.number, label)
-
-
-def _blocks(section: Tag, deep: bool) -> Iterator[Tag]:
-    for child in section.find_all(True, recursive=False):
-        if child.name != "section":
-            yield child
-        elif deep:
-            yield from _blocks(child, deep)
-
-
-def _pictures(block: Tag) -> list[Tag]:
-    return [block] if block.css.match(PICTURES) else block.select(PICTURES)
-
-
-def _picture(picture: Tag, prompt: str, section: Section) -> Slide:
-    number = picture.select(".picture-number")[0].get_text()
-    title = BeautifulSoup(section.heading, "html.parser")
-    title.select(".section-number")[0].replace_with(f"{number}. ")
-    content = f'<div class="prompt">{prompt}</div>{picture.select(".explorer, .chart")[0]}'
-    return Slide("picture", picture["id"], str(title), content, section.number, picture["id"])
+            heading = f"{title.span.get_text().strip()}: the idea"
+            yield Slide("idea", f"{label}-idea", heading, _cell(idea), place, label)

@@ -1,12 +1,15 @@
-// Fits each slide to its frame. This happens in the browser, since the fonts are the reader's.
+// Fits each slide to its frame. This happens in the browser, where the formulas get their sizes.
 // Text never shrinks below the last of SIZES: what is still too long goes on to another slide.
 const fitSlides = (() => {
-  const SIZES = [38, 36, 34, 32, 30, 28]; // in pixels, of the frame's 720
+  const SIZES = [40, 38, 36, 34, 32, 30]; // in pixels, of the frame's 720
   const SMALLEST = SIZES.at(-1);
 
   const contentOf = (slide) => slide.querySelector(".content");
-  const spills = (box) => box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1;
-  const fits = (slide) => ![slide.firstElementChild, ...slide.querySelectorAll(".content, div.math")].some(spills);
+  const isWide = (box) => box.scrollWidth > box.clientWidth + 1;
+  // The line of a formula may hang a little below its box, where no ink is.
+  const isTall = (box) => box.scrollHeight > box.clientHeight + 4;
+  const fits = (slide) =>
+    ![slide.firstElementChild, contentOf(slide)].some(isTall) && ![...slide.querySelectorAll(".content, div.math")].some(isWide);
 
   function shrinkToFit(slide, sizes = SIZES) {
     return sizes.some((size) => {
@@ -68,20 +71,24 @@ const fitSlides = (() => {
     parts.forEach((part, n) => (part.querySelector("h2").dataset.part = `${n + 1} of ${parts.length}`));
   }
 
-  // The room should see a statement while it hears why that is true.
-  function takeIn(slide, idea) {
-    const aside = document.createElement("div");
-    aside.className = "idea";
-    aside.append(...contentOf(idea).cloneNode(true).childNodes);
-    slide.querySelector("footer").before(aside);
-    const together = shrinkToFit(slide);
-    (together ? idea : aside).remove();
+  // Takes the next slide's content in, if both then fit. `put` says where it goes.
+  function takeIn(slide, put, sizes) {
+    const next = slide.nextElementSibling;
+    const copy = Object.assign(contentOf(next).cloneNode(true), { className: next.dataset.kind });
+    put(copy);
+    const together = shrinkToFit(slide, sizes);
+    (together ? next : copy).remove();
     return together;
   }
 
   function fitText(slide) {
-    const next = slide.nextElementSibling;
-    if (next?.dataset.kind === "idea" && takeIn(slide, next)) return;
+    const nextIs = (kind) => slide.nextElementSibling?.dataset.kind === kind;
+    const place = (other) => other.querySelector("footer a").href;
+    // The room should see a statement while it hears why that is true.
+    if (nextIs("idea") && takeIn(slide, (idea) => slide.querySelector("footer").before(idea), SIZES)) return;
+    // Short passages of one section share a slide.
+    const goesOn = () => slide.dataset.kind === "text" && nextIs("text") && place(slide) === place(slide.nextElementSibling);
+    while (goesOn() && takeIn(slide, (text) => contentOf(slide).append(text), SIZES.slice(0, 2)));
     if (!shrinkToFit(slide) && !fitInColumns(slide)) split(slide);
   }
 
