@@ -123,6 +123,29 @@ def test_any_kind_of_real_number_will_do(grade_total, kind):
     assert grade_total(lambda x: kind(x.sum()))
 
 
+def test_a_checker_can_be_defined_again_unless_it_is_the_book_s(grade_total):
+    @judged_on(lambda draw: [{"x": [[1.0], [2.0, 3.0]]}], "total")
+    def count(found, x):
+        expect_close(found, 2, "the count")
+
+    assert grade_total(len)
+    with pytest.raises(ValueError, match="the book already has an exercise called 'centring'"):
+        judged_on(lambda draw: [], "centring")(lambda found: None)
+
+
+@pytest.mark.parametrize(
+    ("cases", "judge", "fault"),
+    [
+        ([], lambda found, x: None, "has no cases"),
+        ([{"x": 1}], lambda found, x: found == x, "must call expect"),
+    ],
+)
+def test_a_checker_that_could_fail_no_answer_is_refused(grade_total, cases, judge, fault):
+    judged_on(lambda draw: cases, "total")(judge)
+    with pytest.raises(ValueError, match=fault):
+        grade_total(lambda x: 7)
+
+
 def test_different_numbers_never_print_alike():
     assert told_apart(0.93661, 0.93662) == ("0.93661", "0.93662")
     assert len({*told_apart(1.0, np.nextafter(1, 2))}) == 2
