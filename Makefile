@@ -38,7 +38,7 @@ export LEMMAFORMER_SLOW_CELLS := $(SLOW_CELLS)
 export LEMMAFORMER_CACHE :=
 book chapter: export LEMMAFORMER_CACHE := $(if $(filter yes,$(CACHE)),_build/cache)
 
-.PHONY: book test quick lab serve chapter refresh pdf lint proofs bench check-proofs check-site check-rounding check-install check-gpt2 clean
+.PHONY: book test quick lab serve chapter refresh pdf course lint proofs bench check-proofs check-course check-site check-rounding check-install check-gpt2 clean
 
 book: $(READY) $(NPM_READY)
 	$(BIN)/python -m tools.site.edition
@@ -71,6 +71,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
+course: $(READY)
+	$(BIN)/python -m tools.course
+
 # This needs Coq, and nothing from .venv.
 proofs:
 	$(PYTHON) -m tools.proofs
@@ -93,13 +96,17 @@ check-rounding: $(READY)
 check-install: $(READY)
 	$(BIN)/pytest tests/install
 
+check-course: $(READY)
+	$(BIN)/pytest -n 2 tests/course
+
 check-gpt2: $(READY)
 	$(BIN)/pip install -q -c $(REQUIREMENTS) -e ".[gpt2]" transformers==5.27.1
 	$(BIN)/pytest tests/library/test_audit_hugging_face.py
 	$(BIN)/python -m tools.audit_real_models --check
 
+# A course may hold a lecturer's marks.
 clean:
-	rm -rf _build
+	[ ! -d _build ] || find _build/ -mindepth 1 -maxdepth 1 ! -name 'course*' -exec rm -rf {} +
 
 $(READY): $(REQUIREMENTS) pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name one, as in: make book PYTHON=python3.12")'

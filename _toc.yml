@@ -62,4 +62,5 @@ parts:
       - file: book/api
       - file: book/why-a-pass
       - file: book/references
+      - file: book/homework
       - file: book/downloads

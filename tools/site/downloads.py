@@ -14,7 +14,7 @@ from sphinx.application import Sphinx
 from lemmaformer import __version__
 from tools.live.wheels import build_own_wheel
 from tools.notebooks import read
-from tools.site import citation
+from tools.site import citation, without_solutions
 from tools.site.edition import Edition
 
 PAGE = "book/downloads"
@@ -26,6 +26,8 @@ DIRECTIVE = re.compile(r"^[`:]{3,}\{", re.MULTILINE)
 
 def markdown(app: Sphinx, edition: Edition, page: str, source: str) -> str:
     """A Markdown page as this edition has it. The page of downloads is a Jinja template."""
+    if page in without_solutions.LECTURERS_PAGES and not edition.solutions:
+        return without_solutions.left_out(source)
     if page == PAGE:
         cff, year = citation.fields(edition.site, edition.repository), app.config.copyright
         template = jinja2.Template(source, undefined=jinja2.StrictUndefined, trim_blocks=True)

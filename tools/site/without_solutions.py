@@ -6,6 +6,8 @@ from typing import Any
 from sphinx.application import Sphinx
 from sphinx.util.logging import getLogger
 
+# These are about the solutions, so rewording would not do.
+LECTURERS_PAGES = {"book/homework", "book/lecturers"}
 # Patterns, with what replaces them in the Markdown and in the notes on live cells.
 REWORDING = {
     r"([Pp]roofs) and solutions": r"\1",
@@ -27,6 +29,11 @@ def reword(text: str) -> str:
     for pattern, replacement in REWORDING.items():
         text = re.sub(pattern, replacement, text)
     return text
+
+
+def left_out(markdown: str) -> str:
+    """What stands in for a lecturers' page, so that links to it still lead somewhere."""
+    return f"{markdown.splitlines()[0]}\n\nThe students' edition leaves this page out.\n"
 
 
 def giveaways(text: str) -> list[str]:
