@@ -6,6 +6,7 @@ parts:
       - file: book/playground
       - file: book/tour
       - file: book/paths
+      - file: book/lecturers
       - file: book/prove
   - caption: I. What a Transformer can approximate
     numbered: true
