@@ -23,7 +23,7 @@ from lemmabook.ch09_approximation.precision import (
 from lemmabook.ch09_approximation.reversal import reversal, squared_error_ceiling
 from lemmabook.ch10_bits import claims, figures, radix_claims, radix_figures, seal_claims
 from lemmabook.ch10_bits.claims import SMALLEST, certified
-from lemmabook.ch10_bits.ordered_floats import ORDERED, OrderedFloats
+from lemmabook.ch10_bits.ordered_floats import ORDERED, OrderedFloats, run_in_order
 from lemmabook.ch10_bits.radix_claims import radix_sums
 from lemmabook.ch10_bits.rounding import FORMATS, HEADS, printed_scale_encoder, rounding_error
 from lemmaformer.approximation.assembly import boltzmann_encoder, radix_encoder
@@ -33,7 +33,7 @@ from lemmaformer.approximation.value_map import columns
 from lemmaformer.network.balls import COSTLY_BITS, Balls
 from lemmaformer.network.centred_balls import CentredBalls, as_ball
 from lemmaformer.network.forward import attend, forward, run
-from lemmaformer.network.layers import FeedForward
+from lemmaformer.network.layers import FeedForward, Stack
 from lemmaformer.network.numbers import RATIONALS, entrywise
 from tests.drawn import drawn
 from tests.reference import random_network
@@ -198,6 +198,17 @@ def test_ordered_products_round_as_one_number_at_a_time_does(dtype, shapes):
     assert (ordered(A) @ B).tolist() == (A @ ordered(B[None]))[0].tolist() == wanted
     assert (ordered(A[0]) @ B).tolist() == wanted[0]
     assert (ordered(A) @ B[:, 0]).tolist() == [row[0] for row in wanted]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("width", [1, 4, 19])
+def test_the_quick_pass_rounds_as_the_forward_pass_does(dtype, width):
+    rng, numbers = np.random.default_rng(width), OrderedFloats(dtype)
+    shapes = [(50, width, 1), (50, width), (50, 1, width), (50, 1)]
+    layers, x = Stack(*(rng.normal(size=shape) / 3 for shape in shapes)), rng.normal(size=30)
+    assert run_in_order(layers, x, numbers).tobytes() == run(layers, [x], numbers).tobytes()
+    with pytest.raises(ValueError, match="one entry"):
+        run_in_order(layers, x.reshape(2, -1), numbers)
 
 
 def test_ordered_exponentials_are_correctly_rounded():

@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 
 from lemmaformer.network.balls import Balls
+from lemmaformer.network.layers import Stack
 from lemmaformer.network.numbers import Array, Floats
+from lemmaformer.support.progress import with_progress
 
 
 def product_in_order(A: Any, B: Any) -> Array:
@@ -51,3 +53,23 @@ class OrderedFloats(Floats):
 
 
 ORDERED = OrderedFloats(np.float64)
+
+
+def run_in_order(layers: Stack, x: Array, numbers: OrderedFloats) -> Array:
+    """The forward pass on a row x of tokens with one entry, in the format of `numbers`.
+
+    It rounds as `run` does on ordered floats, to the last bit. A value map has up to half a million
+    tiny layers, on which `run` spends most of its time in wrapping arrays.
+    """
+    x, W1, b1, W2, b2 = (np.asarray(numbers.array(array)) for array in (x, *layers.weights))
+    if x.ndim != 1 or W1.shape[-1] != 1:
+        raise ValueError("run_in_order takes tokens of one entry, in a row: use run for others")
+    zero, later = np.zeros((W1.shape[1], len(x)), x.dtype), range(1, W1.shape[1])
+    weights = zip(with_progress(W1, "layers"), b1[..., None], W2.mT, b2[:, 0], strict=True)
+    for read, bias, write, shift in weights:
+        terms = write * np.maximum(read * x + bias, zero)
+        total = terms[0]
+        for neuron in later:
+            total = total + terms[neuron]
+        x = x + total + shift
+    return x
