@@ -3,9 +3,11 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from flint import arb
 
 from lemmabook import check
 from lemmabook.ch07_context import claims, figures
+from lemmabook.ch07_context.chained_balls import LONG_BITS, ChainedBalls
 from lemmabook.ch07_context.id_certificate import every_pair, pairs_that_differ
 from lemmabook.ch07_context.separation import (
     corrected_constants,
@@ -160,3 +162,17 @@ WRONG_ANSWERS = {
     ]
 }
 RIGHT_ANSWERS = {"least-scale": [sorting_in_place, every_triple]}
+
+
+@pytest.mark.parametrize("on_a_grid", [True, False])
+def test_chained_exponentials_are_right_and_no_wider(on_a_grid):
+    """Off the grid, sums only look alike in float64, so the last factor must do real work."""
+    whole = np.random.default_rng(7).integers(-30, 30, 40).tolist()
+    with ChainedBalls(LONG_BITS) as balls:
+        offset = 0 if on_a_grid else arb(2) ** -60
+        scores = [(n + offset) * 100 * arb.pi() for n in whole]
+        found, plain = balls.exp(balls.array(scores)), [score.exp() for score in scores]
+        assert not balls.exp(balls.array([math.nan]))[0].is_finite()
+    for ball, wanted in zip(found, plain, strict=True):
+        assert ball.overlaps(wanted)
+        assert ball.rel_accuracy_bits() >= min(wanted.rel_accuracy_bits(), LONG_BITS) - 3

@@ -9,6 +9,7 @@ import numpy as np
 from flint import arb
 
 from lemmabook.ch06_boltzmann.means import GUARD_BITS
+from lemmabook.ch07_context.chained_balls import ChainedBalls
 from lemmabook.ch07_context.separation import HeadConstants, bits_to_separate, distances, log10
 from lemmabook.checking.findings import Finding, all_at_most, decide, worst
 from lemmaformer.approximation.context import rank_one_head
@@ -53,7 +54,7 @@ def certify_ids(
     def attempt(precision: int) -> Finding:
         if precision > max(bits, MOST_BITS):
             return decide(None, f"needs {precision:,} bits; pass them as `bits` to run it anyway")
-        with Balls(precision) as numbers:
+        with ChainedBalls(precision) as numbers:
             c, tokens, (low, high) = constants(), numbers.array(X), numbers.array(entries)
             ids = columns(attend(rank_one_head(v, *head_settings(c), numbers), tokens, numbers))
             gaps, moves = distances(ids[first], ids[second]), ids - columns(tokens)
