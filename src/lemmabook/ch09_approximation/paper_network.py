@@ -26,8 +26,10 @@ def plan_with_gaps(**request: Any) -> Plan:
     return plan(**_with_eta(request))
 
 
-def approximate_with_gaps(f: Target, head: str = "radix", **request: Any) -> Approximator:
-    return approximate(f, head=head, **_with_eta(request))
+def approximate_with_gaps(
+    f: Target, head: str = "radix", *, batched: bool | None = None, **request: Any
+) -> Approximator:
+    return approximate(f, head=head, batched=batched, **_with_eta(request))
 
 
 class PaperNetwork(Transformer):

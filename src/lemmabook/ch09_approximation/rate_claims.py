@@ -180,9 +180,9 @@ def error_is_below_eps(eta: float | None = None) -> Finding:
     cases = [(1, 2, 1, 0.1), (1, 2, 0.5, 0.4), (1, 3, 1, 0.5), (2, 1, 1, 0.3)]
     for (d, L, alpha, eps), head in product(cases, ["boltzmann", "radix"]):
         f, request = holder_target(alpha), dict[str, Any](d=d, L=L, K=1, head=head)
-        net = approximate_with_gaps(f, eps=eps, alpha=alpha, **request)
+        net = approximate_with_gaps(f, eps=eps, alpha=alpha, batched=True, **request)
         if eta is not None:
-            net = approximate_with_gaps(f, M=net.plan.M, eta=eta, **request)
+            net = approximate_with_gaps(f, M=net.plan.M, eta=eta, batched=True, **request)
         error = measure_error(f, net, net.plan.grid)
         shares.append((error.total + 5 * error.standard_error) / eps)
         largest = max(largest, error.largest_output)

@@ -191,7 +191,7 @@ def default_network_meets_its_tolerance(slack: int = 1) -> Finding:
     shares = []
     for d, L, alpha, eps in [(1, 2, 1, 0.05), (1, 2, 0.5, 0.4), (1, 3, 1, 0.5), (2, 2, 1, 1)]:
         f = holder_target(alpha)
-        net = approximate_with_gaps(f, d=d, L=L, K=1, alpha=alpha, eps=slack * eps)
+        net = approximate_with_gaps(f, d=d, L=L, K=1, alpha=alpha, eps=slack * eps, batched=True)
         error = measure_error(f, net, net.plan.grid)
         shares.append((error.total + 5 * error.standard_error) / eps)
     detail = f"four estimates, plus five standard errors, are at most {max(shares):.2f}·ε"

@@ -180,7 +180,9 @@ def two_blocks_reach_every_tolerance(layout: str = "wide") -> Finding:
     """Why the width must count: real networks, with their errors estimated on a smooth target."""
     depths, widths, reached = [], [], True
     for eps in (0.4, 0.2, 0.1):
-        net = approximate_with_gaps(smooth_target, d=1, L=2, K=1, eps=eps, alpha=1, layout=layout)
+        net = approximate_with_gaps(
+            smooth_target, d=1, L=2, K=1, eps=eps, alpha=1, layout=layout, batched=True
+        )
         reached &= measure_error(smooth_target, net, net.plan.grid, samples=300).total < eps
         depths.append(net.blocks)
         widths.append(net.width)

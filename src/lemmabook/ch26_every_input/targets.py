@@ -38,7 +38,7 @@ def measured_errors(alpha: float) -> Array:
     f, errors = TARGETS[alpha][0], []
     for M in SIZES:
         X = np.vstack([lattice(2 * M + 1, 2) / (2 * M), [TIP, TIP]])[:, None]
-        errors.append(np.abs(interpolate(f, d=1, L=2, M=M)(X) - f(X)).max())
+        errors.append(np.abs(interpolate(f, d=1, L=2, M=M, batched=True)(X) - f(X)).max())
     return np.array(errors)
 
 
