@@ -1,10 +1,10 @@
 """Settings shared by the notebooks and the tests."""
 
-import os
 from typing import Any
 
-# The tests run in parallel already.
-os.environ.setdefault("OMP_NUM_THREADS", "1")
+from tools.processes import tune_processes
+
+tune_processes()
 
 
 def pytest_collectstart(collector: Any) -> None:

@@ -11,6 +11,7 @@ from sphinx.util import logging
 from sphinx_proof.domain import ProofDomain
 
 from lemmabook.checking.ledger import all_claims
+from tools.processes import tune_processes
 from tools.site.patching import patch, require
 
 MAX_KERNELS = 8
@@ -55,7 +56,7 @@ def warn_of_shared_labels(
 
 
 def connect(app: Sphinx) -> None:
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    tune_processes()
     # One page to a task: Sphinx's batches of ten leave a core idle for minutes.
     patch(sphinx.builders, "make_chunks", lambda pages, workers: [[page] for page in pages])
     # Sphinx insists on this method, though sphinx-proof merges its labels in an event.
