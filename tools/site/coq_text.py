@@ -12,6 +12,7 @@ from pygments.lexers import get_lexer_by_name
 from tools.proofs.sources import Declaration, Source, read_sources
 
 FOLDER = "formal"  # in the site
+LEXER, FORMATTER = get_lexer_by_name("coq"), HtmlFormatter(nowrap=True)
 NAME = re.compile(r'<span class="n\w?">([\w\']+)</span>')
 FIELD = re.compile(r"[{;]\s*(\w+) :")
 # A name that the text binds for itself is not the project's.
@@ -60,7 +61,7 @@ def code_block(code: str, file: str, anchor: str = "") -> str:
         is_ours = found[1] in known and found[1] not in bound and len(found[1]) > 1
         return f'<a href="{known[found[1]]}">{found[0]}</a>' if is_ours else found[0]
 
-    coloured = highlight(code, get_lexer_by_name("coq"), HtmlFormatter(nowrap=True))
+    coloured = highlight(code, LEXER, FORMATTER)
     place = f' id="{anchor}"' if anchor else ""
     return (
         f'<div class="coq notranslate"{place}><div class="highlight">'

@@ -1,10 +1,13 @@
 """Take a notebook's outputs from the cache. Jupyter Book's own would miss a change in src/."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import myst_nb.core.execute
 import nbformat
+from jupyter_cache.executors.utils import single_nb_execution
+from myst_nb.core.execute import direct
 from myst_nb.core.execute.direct import NotebookClientDirect
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
@@ -60,4 +63,6 @@ def use_cache(app: Sphinx, cache: Cache) -> None:
 
 
 def connect(app: Sphinx) -> None:
+    # A kernel has nothing to save, and would take a second to unload PyTorch.
+    patch(direct, "single_nb_execution", partial(single_nb_execution, shutdown_kernel="immediate"))
     use_cache(app, Cache.from_environment())

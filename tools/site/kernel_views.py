@@ -1,5 +1,6 @@
 """What the book shows of the kernel's record: a statement's twin, the list, and a rejection."""
 
+from functools import cache
 from html import escape
 
 from lemmabook.checking.kernel import count_in_words
@@ -9,15 +10,17 @@ from tools.site.coq_text import address, code_block, comment_text, declaration, 
 from tools.site.dependencies import dependencies
 from tools.site.formal_pages import title
 
+_record = cache(read_record)  # each reading hashes all of formal/
+
 
 def _cited_link(name: str) -> str:
-    cited = read_record()["cited"][name]
+    cited = _record()["cited"][name]
     return f'<a href="{address(cited["file"], name)}">{escape(cited["words"])}</a>'
 
 
 def twin_badge(label: str) -> str:
     """A fold that opens the formal statement."""
-    twin = read_record()["twins"][label]
+    twin = _record()["twins"][label]
     file, theorem = twin["file"], twin["theorem"]
     notes = [f"It is given {_cited_link(name)}, as a hypothesis." for name in twin["given"]]
     notes += map(comment_text, twin["reading"])
@@ -42,7 +45,7 @@ def count(_: list[Claim]) -> str:
 
 
 def twin_table(claims: list[Claim]) -> str:
-    twins = read_record()["twins"]
+    twins = _record()["twins"]
     rows = "".join(
         f'<tr><td><a href="{statement.address}">{statement.name}</a></td>'
         f"<td>{escape(statement.title)}"
@@ -62,7 +65,7 @@ def twin_table(claims: list[Claim]) -> str:
 def cited_list(claims: list[Claim]) -> str:
     """Each theorem that is a hypothesis, with the claims that are given it."""
     items = ""
-    for name in read_record()["cited"]:
+    for name in _record()["cited"]:
         users = [claim.id for claim in claims if claim.twin and name in claim.twin.given]
         links = ", ".join(f'<a href="claims.html#{user}">{user}</a>' for user in users)
         items += f"<li>Given {_cited_link(name)}: {links or 'only supporting statements'}.</li>"
@@ -75,7 +78,7 @@ def file_list(_: list[Claim]) -> str:
 
 
 def rejection(_: list[Claim]) -> str:
-    found = read_record()["rejection"]
+    found = _record()["rejection"]
     source = sources()[found["file"]]
     lines = source.text.splitlines(keepends=True)
     changed = next(line for line in lines if found["right"] in line).strip()

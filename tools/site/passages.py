@@ -14,9 +14,11 @@ from tools.site.plain_math import plain_math
 
 # Code, what it prints, and lists that only repeat other pages.
 UNSEARCHED = (
-    "script, style, .cell, pre, .headerlink, .toctree-wrapper, .live-note, .proof .badge-line, "
+    ".cell, .headerlink, .toctree-wrapper, .live-note, .proof .badge-line, "
     ".twin, .ledger, .claims-map, .map-trace"
 )
+# Most of a page's tags are in these, so they go before it is parsed.
+BULK = re.compile(r"<(script|style|pre)[\s>].*?</\1>", re.DOTALL)
 BLOCKS = "p, li, dt, dd, th, td, div"
 PROOF = "Proof: "  # before each name of a proof. search.js offers those only when asked for one.
 
@@ -120,7 +122,7 @@ def _sections(article: Tag) -> Iterator[Passage]:
 
 def read_page(html: str) -> tuple[str, list[Passage]]:
     """The page's title and its passages, in plain text."""
-    article = BeautifulSoup(html, "html.parser").select_one("article.bd-article")
+    article = BeautifulSoup(BULK.sub("", html), "html.parser").select_one("article.bd-article")
     for element in article.select(UNSEARCHED):
         element.extract()
     for formula in article.select(".math"):
