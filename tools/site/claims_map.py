@@ -6,7 +6,7 @@ from lemmabook.checking.ledger import Claim
 from tools.site.badges import verdict
 from tools.site.claims_page import chapter_number, statement_address
 from tools.site.dependencies import Statement, dependencies
-from tools.site.standing import machine_share
+from tools.site.standing import IN_ONE_LINE, machine_share
 
 ROW, GUTTER, DOT = 52, 200, 5  # pixels; a phone squeezes the gutter
 # map.js fills it. On a phone, most of the traced rows are off the screen.
@@ -24,16 +24,6 @@ def _traceable(statement: Statement) -> str:
         f'<li data-id="{statement.label}" data-uses="{" ".join(statement.uses)}">'
         f'<a href="{statement.address}"><strong>{statement.name}</strong> '
         f"{escape(statement.title)}</a></li>"
-    )
-
-
-def _share(claim: Claim) -> str:
-    """In one line of a phone. The statement's badge has the details."""
-    if not (twin := claim.twin):
-        return machine_share(claim)
-    proof = "kernel refutation" if twin.refutes else "kernel proof"
-    return (
-        proof + (" in part" if twin.left_out else "") + (", given a theorem" if twin.given else "")
     )
 
 
@@ -55,7 +45,7 @@ def dependency_map(claims: list[Claim]) -> str:
         f'<button aria-pressed="false" aria-label="Trace {claim.id}"></button>'
         f'<div><a href="{statement_address(claim)}"><strong>{claim.id}</strong> '
         f"{escape(claim.title)}</a><small><span>Chapter {chapter_number(claim)} · </span>"
-        f"{_share(claim)}</small></div>{verdict(claim)}</li>"
+        f"{machine_share(claim, IN_ONE_LINE)}</small></div>{verdict(claim)}</li>"
         for claim in claims
     )
     total = ROW * len(claims)

@@ -6,11 +6,11 @@ from html import escape
 from pathlib import Path
 
 from lemmabook.checking.kernel import count_in_words
-from lemmabook.checking.ledger import SCOPE_IN_WORDS, Claim
+from lemmabook.checking.ledger import Claim
 from tools.notebooks import CHAPTERS, is_claim_label
 from tools.site.badges import evidence, verdict
 from tools.site.dependencies import Statement, dependencies
-from tools.site.standing import supporting_statements
+from tools.site.standing import IN_A_TABLE, machine_share, supporting_statements
 
 CHAPTER_PAGES = {int(path.name[:2]): f"{path.stem}.html" for path in CHAPTERS}
 MENTION = re.compile(r"Chapters? \d+(?:(?:, | and | to )\d+\b)*|\b(?:H|R|book)-\w+(?:[-.]\w+)*")
@@ -24,21 +24,14 @@ def statement_address(claim: Claim) -> str:
     return f"{Path(claim.chapter).stem}.html#{claim.id}"
 
 
-def scope_in_words(claim: Claim) -> str:
-    if twin := claim.twin:
-        whole = "its refutation" if twin.refutes else "the whole statement"
-        share = f"{'all but a clause' if twin.left_out else whole}, in Coq"
-        return escape(f"{share}, {twin.proviso}") if twin.given else share
-    return SCOPE_IN_WORDS[claim.scope] if claim.scope else "none"
-
-
 def overview(claims: list[Claim]) -> str:
     from_papers = [claim for claim in claims if not claim.id.startswith("book-")]
     count = Counter(claim.verdict for claim in from_papers)
     rows = "".join(
         f'<tr><td><a href="#{claim.id}">{claim.id}</a></td><td>{verdict(claim)}</td>'
         f'<td class="line">{escape(claim.title)}</td>'
-        f'<td class="line" data-label="Machine proof">{scope_in_words(claim)}</td></tr>'
+        '<td class="line" data-label="Machine proof">'
+        f"{escape(machine_share(claim, IN_A_TABLE))}</td></tr>"
         for claim in claims
     )
     return (

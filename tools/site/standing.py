@@ -20,20 +20,54 @@ class Supporting:
     checks: list[str]  # the names of those that the standing rests on
 
 
-def kernel_share(twin: Twin) -> str:
-    if twin.left_out:
-        share = ", which leaves out " + "; ".join(clause.rstrip(".") for clause in twin.left_out)
-    else:
-        share = " that it is false" if twin.refutes else " of the whole statement"
-    return f"kernel proof{share}" + (f", {twin.proviso}" if twin.given else "")
+@dataclass(frozen=True)
+class Wording:
+    """How one place on the site says what a machine has proved."""
+
+    whole: str
+    refuted: str
+    in_part: str
+    given: str = ", {proviso}"  # follows any of those three
+    without_twin: str = "machine proof of {scope}"
+    unproved: str = "no machine proof"
 
 
-def machine_share(claim: Claim) -> str:
+IN_FULL = Wording(
+    whole="kernel proof of the whole statement",
+    refuted="kernel proof that it is false",
+    in_part="kernel proof, which leaves out {clauses}",
+)
+IN_A_TABLE = Wording(  # under the heading "Machine proof"
+    whole="the whole statement, in Coq",
+    refuted="its refutation, in Coq",
+    in_part="all but a clause, in Coq",
+    without_twin="{scope}",
+    unproved="none",
+)
+IN_ONE_LINE = Wording(  # of a phone
+    whole="kernel proof",
+    refuted="kernel refutation",
+    in_part="kernel {argument} in part",
+    given=", given a theorem",
+)
+
+
+def kernel_share(twin: Twin, wording: Wording = IN_FULL) -> str:
+    complete = wording.refuted if twin.refutes else wording.whole
+    share = wording.in_part if twin.left_out else complete
+    return (share + wording.given if twin.given else share).format(
+        argument="refutation" if twin.refutes else "proof",
+        clauses="; ".join(clause.rstrip(".") for clause in twin.left_out),
+        proviso=twin.proviso,
+    )
+
+
+def machine_share(claim: Claim, wording: Wording = IN_FULL) -> str:
     if claim.twin:
-        return kernel_share(claim.twin)
+        return kernel_share(claim.twin, wording)
     if claim.scope:
-        return f"machine proof of {SCOPE_IN_WORDS[claim.scope]}"
-    return "no machine proof"
+        return wording.without_twin.format(scope=SCOPE_IN_WORDS[claim.scope])
+    return wording.unproved
 
 
 def supporting_statements(path: Path) -> Iterator[Supporting]:
