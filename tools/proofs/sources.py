@@ -21,6 +21,7 @@ MARKER = re.compile(
     r"([\w-]+(?:\.\w+)*)[.:](?:\s+|\Z)(.*)",
     re.DOTALL,
 )
+CITATION = re.compile(r"Cited: (.*?)\.?")
 
 
 class ProofError(Exception):
@@ -37,12 +38,16 @@ class Declaration:
 
 @dataclass(frozen=True)
 class Marker:
-    """A comment such as (** Twin of H-4.7. Words. *)"""
+    """A comment such as (** Twin of H-4.7. Words. *), or (** Cited: Words. *) with no label."""
 
     kind: str
     label: str
     words: str
     end: int
+
+    @property
+    def heading(self) -> str:
+        return f"{self.kind} {self.label}" if self.label else f"{self.kind}: {self.words}"
 
 
 @dataclass(frozen=True)
@@ -86,8 +91,11 @@ class Source:
 
     def markers(self) -> Iterator[Marker]:
         for _, end, words in self.prose():
-            if found := MARKER.fullmatch(" ".join(words.split())):
+            line = " ".join(words.split())
+            if found := MARKER.fullmatch(line):
                 yield Marker(found[1], found[2], found[3], end)
+            elif found := CITATION.fullmatch(line):
+                yield Marker("Cited", "", found[1], end)
 
     def following(self, place: int) -> Declaration | None:
         """The declaration that comes next, with only comments between."""
@@ -105,6 +113,10 @@ class Source:
     def where(self, place: int) -> str:
         line = self.text.count("\n", 0, place) + 1
         return f"formal/{self.name}.v, line {line}"
+
+
+def names_in(code: str) -> set[str]:
+    return set(re.findall(r"[\w']+", code))
 
 
 def read_sources(folder: Path = FORMAL) -> list[Source]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tools.proofs import coq
-from tools.proofs.sources import Declaration, Marker, ProofError, Source
+from tools.proofs.sources import Declaration, Marker, ProofError, Source, names_in
 
 # Those of Coq's real numbers. Its own `ln_increasing` uses all four.
 AXIOMS = {
@@ -30,7 +30,7 @@ def refuse_shortcuts(source: Source) -> None:
 def marked(source: Source, marker: Marker, keyword: str) -> Declaration:
     found, place = source.following(marker.end), source.where(marker.end)
     if not found or found.keyword != keyword:
-        raise ProofError(f"{place}: '{marker.kind} {marker.label}' needs its {keyword} next")
+        raise ProofError(f"{place}: '{marker.heading}' needs its {keyword} next")
     if source.in_section(found.start):
         raise ProofError(f"{place}: {found.name} is in a section, which could hide a hypothesis")
     return found
@@ -39,7 +39,9 @@ def marked(source: Source, marker: Marker, keyword: str) -> Declaration:
 def find_twins(sources: list[Source]) -> dict[str, dict[str, Any]]:
     """What the markers say of each statement of the book, by its label."""
     twins: dict[str, dict[str, Any]] = {}
-    markers = [(source, marker) for source in sources for marker in source.markers()]
+    markers = [
+        (source, marker) for source in sources for marker in source.markers() if marker.label
+    ]
     for source, marker in sorted(markers, key=lambda pair: pair[1].kind not in STATING):
         place = source.where(marker.end)
         if marker.kind in STATING:
@@ -55,7 +57,7 @@ def find_twins(sources: list[Source]) -> dict[str, dict[str, Any]]:
         elif marker.kind == "Example for":
             example = marked(source, marker, "Example")
             proof = source.code[example.start + len(example.statement) : source.proof_end(example)]
-            if twin["theorem"] not in re.findall(r"[\w']+", proof):
+            if twin["theorem"] not in names_in(proof):
                 raise ProofError(f"{place}: {example.name} does not apply {twin['theorem']}")
             twin["examples"].append({"file": source.name, "name": example.name})
         else:
