@@ -6,7 +6,8 @@ from collections import Counter
 import pytest
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from tools.links import CLOSING_PAGE, relinked, targets, with_current_links
+from tools.links import relinked, targets, with_current_links
+from tools.markdown_pages import plain_pages
 from tools.notebooks import CHAPTERS, NOTEBOOKS, directive, label, read, references
 
 every_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
@@ -76,9 +77,15 @@ def test_links_to_other_chapters_are_current(path, known):
     assert notebook == relinked(notebook, path.name, known), "run: python -m tools.links"
 
 
-def test_the_closing_pages_links_are_current(known):
-    text = CLOSING_PAGE.read_text(encoding="utf-8")
-    assert text == with_current_links(text, CLOSING_PAGE.name, known), "run: python -m tools.links"
+@pytest.mark.parametrize("page", plain_pages(), ids=lambda page: page.stem)
+def test_a_downloaded_pages_links_are_current(page, known):
+    text = page.read_text(encoding="utf-8")
+    assert text == with_current_links(text, page.name, known), "run: python -m tools.links"
+
+
+def test_pages_are_downloaded_as_they_are_unless_the_site_fills_them_in():
+    names = {page.stem for page in plain_pages()}
+    assert {"looking-back", "notation"} <= names and not {"kernel", "downloads"} & names
 
 
 @pytest.mark.parametrize(

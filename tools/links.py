@@ -1,6 +1,7 @@
 """Bring references between chapters up to date: python -m tools.links [NOTEBOOK ...].
 
 JupyterLab resolves {prf:ref} only within a notebook, but it follows a link to a cell of another.
+The Markdown pages that are downloaded with the notebooks get such links too.
 """
 
 import re
@@ -12,10 +13,8 @@ from typing import NamedTuple
 import nbformat
 from nbformat import NotebookNode
 
-from tools.notebooks import NOTEBOOKS, REFERENCE, ROOT, cell_id, cited_label, directive, label, read
-
-# This page is downloaded with the notebooks, and cites their statements.
-CLOSING_PAGE = ROOT / "book" / "looking-back.md"
+from tools.markdown_pages import plain_pages
+from tools.notebooks import NOTEBOOKS, REFERENCE, cell_id, cited_label, directive, label, read
 
 
 class Target(NamedTuple):
@@ -69,7 +68,8 @@ if __name__ == "__main__":
         if (after := relinked(before, path.name, known)) != before:
             print(f"Updating {path.name}")
             nbformat.write(after, path)
-    text = CLOSING_PAGE.read_text(encoding="utf-8")
-    if (linked := with_current_links(text, CLOSING_PAGE.name, known)) != text:
-        print(f"Updating {CLOSING_PAGE.name}")
-        CLOSING_PAGE.write_text(linked, encoding="utf-8")
+    for page in plain_pages():
+        text = page.read_text(encoding="utf-8")
+        if (linked := with_current_links(text, page.name, known)) != text:
+            print(f"Updating {page.name}")
+            page.write_text(linked, encoding="utf-8")

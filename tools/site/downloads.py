@@ -1,6 +1,5 @@
 """Put the wheel, the notebooks, the citation and the PDF in the site, and link to them."""
 
-import re
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -13,22 +12,21 @@ from sphinx.application import Sphinx
 
 from lemmaformer import __version__
 from tools.live.wheels import build_own_wheel
+from tools.markdown_pages import DOWNLOADS_PAGE, needs_the_site
 from tools.notebooks import read
 from tools.site import citation, without_solutions
 from tools.site.edition import Edition
 
-PAGE = "book/downloads"
 WHEEL = f"lemmaformer-{__version__}-py3-none-any.whl"
 NOTEBOOKS = "lemma-by-lemma-notebooks.zip"
 PDF = "lemma-by-lemma.pdf"
-DIRECTIVE = re.compile(r"^[`:]{3,}\{", re.MULTILINE)
 
 
 def markdown(app: Sphinx, edition: Edition, page: str, source: str) -> str:
     """A Markdown page as this edition has it. The page of downloads is a Jinja template."""
     if page in without_solutions.LECTURERS_PAGES and not edition.solutions:
         return without_solutions.left_out(source)
-    if page == PAGE:
+    if page == DOWNLOADS_PAGE:
         cff, year = citation.fields(edition.site, edition.repository), app.config.copyright
         template = jinja2.Template(source, undefined=jinja2.StrictUndefined, trim_blocks=True)
         source = template.render(
@@ -44,7 +42,7 @@ def markdown(app: Sphinx, edition: Edition, page: str, source: str) -> str:
 
 def add_pdf(site: Path, pdf: bytes, pages: int) -> None:
     """The PDF is printed from the built site, so its link can only be added afterwards."""
-    path = site / f"{PAGE}.html"
+    path = site / f"{DOWNLOADS_PAGE}.html"
     page = BeautifulSoup(path.read_bytes(), "html.parser")
     place = page.select_one("#book-pdf")
     if place is None:
@@ -62,14 +60,13 @@ def in_zip(source: Path, edition: Edition) -> bytes:
     A page that only the site's build can fill in is left out. Notebooks link to some of those, so
     a line on where to read it takes its place.
     """
-    text = source.read_text(encoding="utf-8")
-    needs_the_site = DIRECTIVE.search(text) or f"book/{source.stem}" == PAGE
-    if source.suffix != ".md" or not needs_the_site:
+    if source.suffix != ".md" or not needs_the_site(source):
         return source.read_bytes()
     where = "the book's site"
     if edition.site:
         where = f"[{where}]({edition.site}/book/{source.stem}.html)"
-    return f"{text.splitlines()[0]}\n\nRead this page on {where}, or in its PDF.\n".encode()
+    title = source.read_text(encoding="utf-8").splitlines()[0]
+    return f"{title}\n\nRead this page on {where}, or in its PDF.\n".encode()
 
 
 def _write_sources(app: Sphinx, edition: Edition) -> list[Path]:
@@ -88,9 +85,9 @@ def _write_sources(app: Sphinx, edition: Edition) -> list[Path]:
 def _link_from_page(
     app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any
 ) -> None:
-    if PAGE not in app.env.found_docs:  # as when one chapter is built by itself
+    if DOWNLOADS_PAGE not in app.env.found_docs:  # as when one chapter is built by itself
         return
-    address = context["pathto"](PAGE)
+    address = context["pathto"](DOWNLOADS_PAGE)
     context["theme_extra_footer"] = f'<p><a href="{address}">PDF, package and citation</a></p>'
     for group in context["header_buttons"]:
         if group.get("label") == "download-buttons":
