@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from lemmaformer.proving import numpy_functions  # noqa: F401  (what an unknown allows)
 from lemmaformer.proving.budget import Undecided
 from lemmaformer.proving.formulas import COMPARISONS, Formulas
 from lemmaformer.proving.solver import Values
