@@ -29,7 +29,8 @@ SCRIPTS = [STATIC / "explorer.js", STATIC / "print.js"]
 # The scripts inside a picture are its data. print.css hides the last three, which are long.
 SCREEN_ONLY = (
     "script:not(.explorer script, .chart script, .playground script), .headerlink, "
-    ".toctree-wrapper, .live-note, #book-pdf, details.above-input, .check-sources, .twin"
+    ".toctree-wrapper, .live-note, #book-pdf, .picture-download, "
+    "details.above-input, .check-sources, .twin"
 )
 SUBTITLE = "Executable proofs on what Transformers can approximate and learn"
 IN_PRINT = (

@@ -6,6 +6,9 @@ function connect(explorer) {
   const inputs = [...explorer.querySelectorAll("input")];
   const panels = explorer.querySelectorAll(".panels img");
   const readout = explorer.querySelector(".readout");
+  // The data leaves out the images that the page starts with.
+  const start = inputs.map((input) => Number(input.type === "checkbox" ? input.defaultChecked : input.defaultValue));
+  frames[start.join(",")].images.forEach((image, n) => (images[image] ??= panels[n].src));
   const captions = Object.values(frames).map((frame) => frame.caption);
   readout.dataset.longest = captions.reduce((a, b) => (b.length > a.length ? b : a));
   // On a phone, a panel that never changes goes last, so that the other is beside the controls.

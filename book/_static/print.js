@@ -30,7 +30,9 @@
       for (const name of ["src", "alt", "width"]) copy.setAttribute(name, panel.getAttribute(name));
       return copy;
     });
-    const words = element("div", "still-words", ...inputs.map(setting), caption);
+    const number = explorer.parentElement.querySelector(":scope > .picture-line .picture-number");
+    const heading = number ? [element("p", "still-number", number.textContent)] : [];
+    const words = element("div", "still-words", ...heading, ...inputs.map(setting), caption);
     return element("div", "still", element("div", "still-panels", ...panels), words);
   }
 

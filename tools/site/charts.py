@@ -21,7 +21,7 @@ SCRIPT = "charts/charts.js"  # in the site's _static
 
 def figure(spec: Spec) -> str:
     """Its words stand in for the chart until that is drawn, and wherever it cannot be."""
-    payload = json.dumps(spec, allow_nan=False).replace("<", "\\u003c")
+    payload = json.dumps(spec, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c")
     words = " ".join([spec.get("description", ""), spec.get("usermeta", {}).get("caption", "")])
     return (
         f'<figure class="chart tex2jax_ignore mathjax_ignore"><p>{escape(words.strip())}</p>'

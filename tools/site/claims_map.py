@@ -37,7 +37,7 @@ def dependency_map(claims: list[Claim]) -> str:
         bulge = (GUTTER - DOT) * ((bottom - top) / longest) ** 0.65
         return (
             f'<path data-used="{used}" data-user="{user}" '
-            f'd="M {GUTTER} {top} A {bulge:.1f} {(bottom - top) / 2} 0 0 0 {GUTTER} {bottom}"/>'
+            f'd="M{GUTTER} {top:g}A{bulge:.1f} {(bottom - top) / 2:g} 0 0 0 {GUTTER} {bottom:g}"/>'
         )
 
     rows = "".join(

@@ -8,6 +8,8 @@ from lemmabook.checking.ledger import Claim, all_claims
 from tools.site import kernel_views
 from tools.site.claims_map import dependency_map
 from tools.site.claims_page import entries, overview, supporting
+from tools.site.drawn_views import map_pdf
+from tools.site.pictures import picture_node
 
 VIEWS = {
     "overview": overview,
@@ -41,7 +43,10 @@ class LedgerView(SphinxDirective):
     required_arguments = 1
 
     def run(self) -> list[nodes.Node]:
-        html = VIEWS[self.arguments[0]](reading_order(all_claims()))
+        view, claims = self.arguments[0], reading_order(all_claims())
+        html = VIEWS[view](claims)
+        if view == "map":
+            return [picture_node(html, map_pdf(claims))]
         return [nodes.raw("", html, format="html")]
 
 

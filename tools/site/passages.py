@@ -100,6 +100,14 @@ def _boxes(article: Tag) -> Iterator[Passage]:
             yield Passage(box["id"], title, text, Rank.OTHER, _equations(mentioned(text)))
 
 
+def _pictures(article: Tag) -> Iterator[Passage]:
+    """A chapter's, by number only. The prose around a picture says what it shows."""
+    for box in article.select(".numbered-picture"):
+        title = _words(box.select_one(".picture-line").extract().select_one(".picture-number"))
+        if numbers := _in_this_book(title):
+            yield Passage(box["id"], title, "", Rank.OTHER, (f"Book {title}",), numbers)
+
+
 def _functions(article: Tag) -> Iterator[Passage]:
     for signature in reversed(article.select("dt.sig[id]")):  # a method before its class
         entry, name = signature.parent.extract(), signature["id"]
@@ -123,6 +131,7 @@ def _sections(article: Tag) -> Iterator[Passage]:
 def read_page(html: str) -> tuple[str, list[Passage]]:
     """The page's title and its passages, in plain text."""
     article = BeautifulSoup(BULK.sub("", html), "html.parser").select_one("article.bd-article")
+    pictures = list(_pictures(article))
     for element in article.select(UNSEARCHED):
         element.extract()
     for formula in article.select(".math"):
@@ -130,4 +139,5 @@ def read_page(html: str) -> tuple[str, list[Passage]]:
     for block in article.select(BLOCKS):
         block.append(" ")
     title = _words(article.select_one("h1"))
-    return title, [*_boxes(article), *[*_functions(article)][::-1], *[*_sections(article)][::-1]]
+    boxes, functions = list(_boxes(article)), list(_functions(article))
+    return title, [*boxes, *functions[::-1], *[*_sections(article)][::-1], *pictures]

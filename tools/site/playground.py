@@ -14,13 +14,15 @@ from sphinx.util.docutils import SphinxDirective
 from lemmabook.playground import scene
 from tools.live import notes
 from tools.live.runtime import Runtime
+from tools.site.drawn_views import playground_pdf
+from tools.site.pictures import picture_node
 
 SCRIPT = "live/playground.js"  # in the site's _static
 TEMPLATE = Path(__file__).with_name("templates") / "playground.html"
 
 
 def _as_json(data: Any) -> str:
-    return json.dumps(data, allow_nan=False).replace("<", "\\u003c")
+    return json.dumps(data, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
 def markup() -> str:
@@ -42,8 +44,9 @@ def connect(app: Sphinx, runtime: Callable[[], Runtime | None]) -> None:
     class Playground(SphinxDirective):
         def run(self) -> list[nodes.Node]:
             self.state.document["playground"] = True
-            html = markup() if runtime() else notes.no_playground()
-            return [nodes.raw("", html, format="html")]
+            if not runtime():
+                return [nodes.raw("", notes.no_playground(), format="html")]
+            return [picture_node(markup(), playground_pdf(), "PDF of the opening maps")]
 
     def add_script(app: Sphinx, page: str, template: str, context: Any, tree: Any) -> None:
         if tree and tree.get("playground") and (installed := runtime()):

@@ -1,14 +1,18 @@
 """Pictures with controls: live under a kernel, and drawn in advance for the static site."""
 
 import json
+import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 from itertools import product
+from numbers import Real
+from pathlib import Path
 from typing import Any
 
+from lemmabook.pages import saving
 from lemmabook.pages.display import with_minus_signs
 from lemmabook.pages.frames import Draw, Frame, draw_frame, panel_size
 
@@ -25,6 +29,37 @@ class Slider:
         self.start = 0 if start is None else self.values.index(start)
         names = (f"{v:.4g}" if isinstance(v, float) else str(v) for v in self.values)
         self.names = list(map(with_minus_signs, names))
+
+    def position(self, wanted: Any) -> int | None:
+        """Of a value, give or take rounding, or else of the one that the page shows so."""
+        tests = (
+            [_is_scalar(wanted) and value == wanted for value in self.values],
+            [_is_close(value, wanted) for value in self.values],
+            [name == with_minus_signs(str(wanted)) for name in self.names],
+            [_is_close(_as_number(name), wanted) for name in self.names],
+        )
+        return next((passed.index(True) for passed in tests if any(passed)), None)
+
+    def __repr__(self) -> str:
+        words = isinstance(self.values[0], str)
+        shown = [repr(v) for v in self.values] if words else self.names
+        listed = f"{', '.join(shown)}; it starts at {shown[self.start]}".replace("−", "-")
+        return f"<{self.label}: {listed}>"
+
+
+def _is_scalar(value: Any) -> bool:
+    return not getattr(value, "ndim", 0)
+
+
+def _is_close(value: Any, wanted: Any) -> bool:
+    return isinstance(value, Real) and isinstance(wanted, Real) and math.isclose(value, wanted)
+
+
+def _as_number(name: str) -> float | None:
+    try:
+        return float(name.replace("−", "-"))
+    except ValueError:
+        return None
 
 
 class Toggle(Slider):
@@ -48,9 +83,24 @@ class Picture:
 
     def frame(self, positions: Iterable[int]) -> Frame:
         """The picture with each control at the given position in its list."""
+        return draw_frame(self.draw, self.size, self.panels, self._values(positions))
+
+    def _values(self, positions: Iterable[int]) -> dict[str, Any]:
         pairs = zip(self.controls.items(), positions, strict=True)
-        values = {name: control.values[position] for (name, control), position in pairs}
-        return draw_frame(self.draw, self.size, self.panels, values)
+        return {name: control.values[position] for (name, control), position in pairs}
+
+    def save(self, path: str | os.PathLike[str], /, **setting: Any) -> None:
+        """Write a PDF, SVG or PNG file, as the name ends, with the panels side by side.
+
+        Each keyword sets a control to one of its values, and the others stay at their start.
+        The picture's `controls` has their names and values.
+        """
+        path = Path(path).expanduser()
+        saving.write(path, self.as_file(saving.kind_of(path), **setting))
+
+    def as_file(self, kind: str, /, **setting: Any) -> bytes:
+        values = self._values(_positions(setting, self.controls))
+        return saving.draw_file(self.draw, self.size, self.panels, values, kind)
 
     @cached_property
     def first(self) -> Frame:
@@ -122,7 +172,9 @@ class Picture:
             frame = self.first if positions == start else self.frame(positions)
             shown = [images.setdefault(image, len(images)) for image in frame.images]
             frames[",".join(map(str, positions))] = {"images": shown, "caption": frame.caption}
-        data = {"images": list(images), "frames": frames, "names": [c.names for c in controls]}
+        # The first frame's images are in the page already, and explorer.js reads them there.
+        others = [None if image in self.first.images else image for image in images]
+        data = {"images": others, "frames": frames, "names": [c.names for c in controls]}
         payload = json.dumps(data | {"stills": self.stills}).replace("<", "\\u003c")
         return (
             f'<div class="explorer"><div class="controls">{"".join(map(_input, controls))}</div>'
@@ -143,13 +195,16 @@ def _input(control: Slider) -> str:
 
 
 def _positions(setting: Mapping[str, Any], controls: Mapping[str, Slider]) -> tuple[int, ...]:
+    positions = {name: control.start for name, control in controls.items()}
     for name, value in setting.items():
-        if name not in controls or value not in controls[name].values:
-            raise ValueError(f"a still asks for {name} = {value!r}, which no control offers")
-    return tuple(
-        control.values.index(setting[name]) if name in setting else control.start
-        for name, control in controls.items()
-    )
+        if name not in controls or (position := controls[name].position(value)) is None:
+            offered = "".join(f"\n  {key} {control!r}" for key, control in controls.items())
+            raise ValueError(
+                f"{name}={value!r} is a setting which no control offers. "
+                + (f"The controls are:{offered}" if controls else "This picture has no controls.")
+            )
+        positions[name] = position
+    return tuple(positions.values())
 
 
 def explore(
