@@ -37,6 +37,16 @@ Proof.
   - now apply Rmult_le_pos.
 Qed.
 
+Lemma product_monotone {A} (f g : A -> R) l :
+  (forall x, 0 <= f x) -> (forall x, In x l -> f x <= g x) ->
+    product f l <= product g l.
+Proof.
+  intros nonneg.
+  induction l as [|a l IH]; intros below; [apply Rle_refl|].
+  apply Rmult_le_compat; auto with datatypes.
+  now apply product_nonneg.
+Qed.
+
 (** * The entries of a matrix *)
 
 Lemma in_entries d L j i : In (j, i) (entries d L) <-> (j < L /\ i < d)%nat.
@@ -282,7 +292,53 @@ Definition indicator_on (es : list (nat * nat)) (B : Box) (X : sequence) : R :=
 Definition volume_on (es : list (nat * nat)) (B : Box) : R :=
   product (fun '(j, i) => high B j i - low B j i) es.
 
-(** In the cube: integrate along one axis after another. *)
+(** In the cube: integrate along one axis after another. The weights may have
+    either sign, and only the part of each box that lies in the cube counts. *)
+Lemma cover_with_signs d L boxes c es : NoDup es ->
+  (forall B, In B boxes -> proper_box B) -> forall w,
+  (forall X, cube d L X -> c <= sum (fun B => w B * indicator_on es B X)
+    boxes) ->
+  c <= sum (fun B => w B *
+    product (fun '(j, i) => overlap (low B j i) (high B j i) 0 1) es) boxes.
+Proof.
+  intros distinct proper.
+  induction distinct as [|[j i] es fresh _ IH]; intros w reach.
+  { apply (reach (fun _ _ => 0)).
+    intros j i _ _.
+    lra. }
+  set (rest B := product (fun '(j, i) => overlap (low B j i) (high B j i) 0 1)
+    es).
+  (* Integrate over entry (j, i). *)
+  replace c with (c * (1 - 0)) by ring.
+  rewrite (sum_ext _ (fun B => w B * rest B * overlap (low B j i) (high B j i)
+    0 1))
+    by (intros; unfold rest; simpl; ring).
+  apply (cover_interval (fun B => low B j i) (fun B => high B j i) (fun B =>
+    w B * rest B));
+    [intros B member; now apply proper|lra|].
+  (* Hold it at x, and integrate along the other axes. *)
+  intros x Hx.
+  rewrite (sum_ext _ (fun B =>
+    w B * between (low B j i) (high B j i) x * rest B))
+    by (intros; ring).
+  apply IH.
+  intros X HX.
+  eapply Rle_trans; [apply (reach (with_entry j i x X))|].
+  - intros j' i' Hj Hi.
+    unfold with_entry.
+    destruct andb; [lra|auto].
+  - right.
+    apply sum_ext.
+    intros B _.
+    simpl.
+    rewrite with_entry_same, Rmult_assoc.
+    do 2 f_equal.
+    apply product_ext.
+    intros [j' i'] member.
+    now rewrite with_entry_other by congruence.
+Qed.
+
+(** If no weight is negative, whole boxes hold at least as much. *)
 Lemma cover_cube d L boxes c es :
   NoDup es -> (forall B, In B boxes -> proper_box B) ->
   forall w, (forall B, In B boxes -> 0 <= w B) ->
@@ -290,51 +346,20 @@ Lemma cover_cube d L boxes c es :
      c <= sum (fun B => w B * indicator_on es B X) boxes) ->
   c <= sum (fun B => w B * volume_on es B) boxes.
 Proof.
-  intros distinct proper.
-  induction distinct as [|[j i] es fresh _ IH]; intros w nonneg reach.
-  { apply (reach (fun _ _ => 0)).
-    intros j i _ _.
-    lra. }
-  set (lo B := low B j i).
-  set (hi B := high B j i).
-  (* Hold entry (j, i) at x, and integrate along the other axes. *)
-  assert (slice : forall x, 0 < x < 1 ->
-    c <= sum (fun B => w B * volume_on es B * between (lo B) (hi B) x) boxes).
-  { intros x Hx.
-    rewrite (sum_ext _ (fun B =>
-      w B * between (lo B) (hi B) x * volume_on es B)) by (intros; ring).
-    apply IH; [auto using Rmult_le_pos, between_nonneg|].
-    intros X HX.
-    eapply Rle_trans; [apply (reach (with_entry j i x X))|].
-    - intros j' i' Hj Hi.
-      unfold with_entry.
-      destruct andb; [lra|auto].
-    - right.
-      apply sum_ext.
-      intros B _.
-      simpl.
-      rewrite with_entry_same, Rmult_assoc.
-      do 2 f_equal.
-      apply product_ext.
-      intros [j' i'] member.
-      now rewrite with_entry_other by congruence. }
-  (* Then integrate over x. *)
-  apply cover_interval in slice; [|intros B member; now apply proper|lra].
-  rewrite Rminus_0_r, Rmult_1_r in slice.
-  apply (Rle_trans _ _ _ slice), sum_le.
+  intros distinct proper w nonneg reach.
+  eapply Rle_trans;
+    [now apply (cover_with_signs d L boxes c es distinct proper w)|].
+  apply sum_le.
   intros B member.
+  apply Rmult_le_compat_l; [auto|].
   (* The part of a side that lies in the unit interval is at most the side. *)
-  assert (side : overlap (lo B) (hi B) 0 1 <= hi B - lo B).
-  { apply Rplus_le_compat; [|apply Ropp_le_contravar, Rmax_l].
-    apply Rmax_lub; [now apply proper|apply Rmin_r]. }
-  assert (0 <= w B * volume_on es B).
-  { apply Rmult_le_pos; [auto|].
-    apply product_nonneg.
-    intros [j' i'].
-    specialize (proper B member j' i').
-    lra. }
-  change (volume_on (_ :: es) B) with ((hi B - lo B) * volume_on es B).
-  nra.
+  apply product_monotone.
+  - intros [j i].
+    unfold overlap, Rmax, Rmin.
+    repeat destruct Rle_dec; lra.
+  - intros [j i] _.
+    apply Rplus_le_compat; [|apply Ropp_le_contravar, Rmax_l].
+    apply Rmax_lub; [now apply proper|apply Rmin_r].
 Qed.
 
 (** If F is at least c on the cube, its integral is below no number up to c. *)

@@ -10,35 +10,41 @@ Definition approximates d L K (D : nat) f (eps : R) (g : Transformer R) :=
   (length (blocks g) <= D)%nat /\ one_attention_layer d g /\
   bounded_by d L K (forward d L g) /\ L2_below d L f (forward d L g) eps.
 
+(** At most one block has a head with W_O ≠ 0. *)
+Definition at_most_one_active (g : Transformer R) : Prop :=
+  exists before B after,
+    blocks g = before ++ B :: after /\ Forall idle (before ++ after).
+
 (** A block whose weights are all zero is the identity, so it is enough to use
-    at most D blocks. *)
-Lemma padded d L g D :
-  one_attention_layer d g -> (length (blocks g) <= D)%nat ->
-  exists g', length (blocks g') = D /\ one_attention_layer d g' /\
-             forward d L g' = forward d L g.
+    at most D blocks, of any shape that such a block has. *)
+Lemma padded (shaped : Block R -> Prop) d L g D :
+  shaped (lone REALS (no_neurons REALS)) ->
+  Forall shaped (blocks g) -> at_most_one_active g ->
+  (length (blocks g) <= D)%nat ->
+  exists g', length (blocks g') = D /\ Forall shaped (blocks g') /\
+    at_most_one_active g' /\ forward d L g' = forward d L g.
 Proof.
-  intros [all_narrow (before & B & after & split_up & others_idle)] fits.
-  set (zero :=
-    {| width := 0; W1 _ _ := 0; b1 _ := 0; W2 _ _ := 0; b2 _ := 0 |}).
-  set (extra := map (lone REALS) (repeat zero (D - length (blocks g)))).
+  intros zero shape (before & B & after & parts & others) fits.
+  set (extra :=
+    map (lone REALS) (repeat (no_neurons REALS) (D - length (blocks g)))).
   exists {| encoding := encoding g; blocks := blocks g ++ extra |}.
-  unfold one_attention_layer, forward.
+  unfold at_most_one_active, forward.
   cbn [blocks encoding].
   repeat split.
   - unfold extra.
     rewrite app_length, map_length, repeat_length.
     lia.
   - apply Forall_app.
-    split; [exact all_narrow|].
-    apply lone_narrow.
+    split; [exact shape|].
+    apply Forall_map, Forall_forall.
     intros F ->%repeat_spec.
-    apply Nat.le_0_l.
+    exact zero.
   - exists before, B, (after ++ extra).
     split.
-    + now rewrite split_up, <- app_assoc.
+    + now rewrite parts, <- app_assoc.
     + rewrite app_assoc.
       apply Forall_app.
-      split; [easy|apply lone_idle].
+      split; [easy | apply lone_idle].
   - extensionality X.
     unfold extra.
     rewrite fold_left_app, lone_blocks.
@@ -301,7 +307,11 @@ Proof.
     - now apply many_blocks.
     - now apply few_blocks. }
   (* Fill up with zero blocks. *)
-  destruct (padded d L short D shape fits) as (g & depth & shape' & same).
+  destruct shape as [all_narrow active].
+  destruct (padded (narrow d) d L short D)
+    as (g & depth & narrow' & active' & same); [|assumption..|].
+  { split; [apply Nat.le_0_l | now eexists]. }
+  assert (shape' : one_attention_layer d g) by now split.
   exists g.
   rewrite same.
   do 4 (split; [assumption|]).

@@ -203,13 +203,6 @@ Proof.
   now rewrite Nat.mul_succ_l, Sum_add, Sum_S, IH.
 Qed.
 
-Lemma token_and_row d j i : (i < d)%nat ->
-  ((j * d + i) / d = j /\ (j * d + i) mod d = i)%nat.
-Proof.
-  split; symmetry; [apply Nat.div_unique with i|apply Nat.mod_unique with j];
-    lia.
-Qed.
-
 Lemma Sum_of_positions L : Sum L (fun l => INR (S l)) = INR L * (INR L + 1) / 2.
 Proof.
   induction L as [|L IH]; [cbn; lra|].
@@ -249,7 +242,7 @@ Proof.
       apply Sum_ext.
       intros i Hi.
       unfold coefficient, nth_digit, axis.
-      destruct (token_and_row d l i Hi) as [-> ->].
+      destruct (quotient_and_rest l d i Hi) as [-> ->].
       destruct (l =? j)%nat; reals; lra. }
   rewrite (Sum_ext d _ _ (fun i _ => radix_id_value d L M k j i)), Sum_of_two.
   change (Sum d (fun i => axis REALS 0 i * ?total))
@@ -393,7 +386,7 @@ Proof.
   intros j i Hj Hi.
   specialize (same (j * d + i)%nat).
   unfold nth_digit in same.
-  destruct (token_and_row d j i Hi) as [token row].
+  destruct (quotient_and_rest j d i Hi) as [token row].
   rewrite token, row in same.
   apply same.
   nia.

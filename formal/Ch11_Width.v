@@ -386,7 +386,7 @@ Proof.
   unfold cell_end, cell_level.
   rewrite <- (Nat.div_unique q 2 (r * M + k) e) by easy.
   rewrite <- (Nat.mod_unique q 2 (r * M + k) e) by easy.
-  destruct (token_and_row M r k Hk) as [-> ->].
+  destruct (quotient_and_rest r M k Hk) as [-> ->].
   now reals.
 Qed.
 

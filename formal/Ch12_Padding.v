@@ -158,13 +158,13 @@ Proof.
     auto with datatypes.
 Qed.
 
-Theorem smaller_networks_belong d L H m D W g : no_larger H m D W g ->
-  exists g', transformers H m D W g' /\ forward d L g' = forward d L g /\
-    (all_scores_equal d g -> all_scores_equal d g').
+(** Padding reaches the class, and keeps the scores equal if they were. *)
+Lemma padded_in_class d H m D W g : no_larger H m D W g ->
+  let g' := padded_network H m D W g in
+  transformers H m D W g' /\ (all_scores_equal d g -> all_scores_equal d g').
 Proof.
   intros smaller.
-  exists (padded_network H m D W g).
-  split; [|split; [now apply padded_network_acts|]].
+  split.
   - destruct smaller as [shallow smaller].
     split; [cbn; now rewrite map_length, filled_length|].
     intros ? (B & <- & member%in_filled)%in_map_iff.
@@ -182,4 +182,15 @@ Proof.
     destruct Hh as [Hh| ->]; [|easy].
     destruct HB as [HB| ->]; [|easy].
     now apply (equal B).
+Qed.
+
+Theorem smaller_networks_belong d L H m D W g : no_larger H m D W g ->
+  exists g', transformers H m D W g' /\ forward d L g' = forward d L g /\
+    (all_scores_equal d g -> all_scores_equal d g').
+Proof.
+  intros smaller.
+  exists (padded_network H m D W g).
+  destruct (padded_in_class d H m D W g smaller) as [member equal].
+  split; [exact member|].
+  split; [now apply padded_network_acts | exact equal].
 Qed.

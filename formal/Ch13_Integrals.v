@@ -79,16 +79,6 @@ Qed.
 
 (** * Products over the entries *)
 
-Lemma product_monotone {A} (f g : A -> R) l :
-  (forall x, 0 <= f x) -> (forall x, In x l -> f x <= g x) ->
-    product f l <= product g l.
-Proof.
-  intros nonneg.
-  induction l as [|a l IH]; intros below; [apply Rle_refl|].
-  apply Rmult_le_compat; auto with datatypes.
-  now apply product_nonneg.
-Qed.
-
 Lemma product_scal {A} c (f : A -> R) l :
   product (fun x => c * f x) l = c ^ length l * product f l.
 Proof. induction l as [|a l IH]; simpl; rewrite ?IH; ring. Qed.
@@ -300,50 +290,6 @@ Qed.
 
 (** * A pile above another holds at least as much *)
 
-(** As [cover_cube], for weights of either sign. Only the part of each box that
-    lies in the cube counts. *)
-Lemma cover_with_signs boxes c es : NoDup es ->
-  (forall B, In B boxes -> proper_box B) -> forall w,
-  (forall X, cube d L X -> c <= sum (fun B => w B * indicator_on es B X)
-    boxes) ->
-  c <= sum (fun B => w B *
-    product (fun '(j, i) => overlap (low B j i) (high B j i) 0 1) es) boxes.
-Proof.
-  intros distinct proper.
-  induction distinct as [|[j i] es fresh _ IH]; intros w reach.
-  { apply (reach (fun _ _ => 0)).
-    intros j i _ _.
-    lra. }
-  set (rest B := product (fun '(j, i) => overlap (low B j i) (high B j i) 0 1)
-    es).
-  replace c with (c * (1 - 0)) by ring.
-  rewrite (sum_ext _ (fun B => w B * rest B * overlap (low B j i) (high B j i)
-    0 1))
-    by (intros; unfold rest; simpl; ring).
-  apply (cover_interval (fun B => low B j i) (fun B => high B j i) (fun B =>
-    w B * rest B));
-    [intros B member; now apply proper|lra|].
-  intros x Hx.
-  rewrite (sum_ext _ (fun B =>
-    w B * between (low B j i) (high B j i) x * rest B))
-    by (intros; ring).
-  apply IH.
-  intros X HX.
-  eapply Rle_trans; [apply (reach (with_entry j i x X))|].
-  - intros j' i' Hj Hi.
-    unfold with_entry.
-    destruct andb; [lra|auto].
-  - right.
-    apply sum_ext.
-    intros B _.
-    simpl.
-    rewrite with_entry_same, Rmult_assoc.
-    do 2 f_equal.
-    apply product_ext.
-    intros [j' i'] member.
-    now rewrite with_entry_other by congruence.
-Qed.
-
 Lemma pile_under F b under :
   (forall B, In B under -> 0 <= height B /\
      forall j i, 0 <= low B j i <= high B j i /\ high B j i <= 1) ->
@@ -366,7 +312,7 @@ Proof.
     apply Rmult_assoc. }
   assert (difference :
     0 <= sum (fun B => height B * part B) (boxes ++ map dug under)).
-  { apply cover_with_signs; [apply entries_NoDup| |].
+  { apply (cover_with_signs d L); [apply entries_NoDup| |].
     - intros B [old|(B' & <- & new)%in_map_iff]%in_app_or j i;
         [now apply proper|now apply (inside B')].
     - intros X HX.

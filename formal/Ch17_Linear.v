@@ -162,11 +162,6 @@ Lemma by_tokens a c (phi : nat -> R -> R) :
   = Sum n (fun i => Sum L (fun j => phi ((i * L + j) * p + a)%nat (X i j c))).
 Proof.
   intros Ha zero.
-  assert (divide : forall q m r, (r < m)%nat ->
-    ((q * m + r) / m = q /\ (q * m + r) mod m = r)%nat).
-  { intros q m r Hr.
-    split; symmetry; [apply (Nat.div_unique _ _ _ r)|
-                      apply (Nat.mod_unique _ _ q)]; lia. }
   rewrite !Sum_rows.
   apply Sum_ext.
   intros i _.
@@ -174,11 +169,11 @@ Proof.
   intros j Hj.
   unfold coefficient.
   rewrite (Sum_single _ _ a); [|assumption|].
-  - destruct (divide (i * L + j)%nat p a Ha) as [-> ->].
-    destruct (divide i L j Hj) as [-> ->].
+  - destruct (quotient_and_rest (i * L + j)%nat p a Ha) as [-> ->].
+    destruct (quotient_and_rest i L j Hj) as [-> ->].
     now rewrite Nat.eqb_refl.
   - intros k Hk other%Nat.eqb_neq.
-    destruct (divide (i * L + j)%nat p k Hk) as [_ ->].
+    destruct (quotient_and_rest (i * L + j)%nat p k Hk) as [_ ->].
     now rewrite other.
 Qed.
 

@@ -394,7 +394,7 @@ Proof.
       Sum (n * 1 * p) (fun r => axis REALS a (r mod p) * f r (r / p)%nat) =
       Sum n (fun i => f (i * p + a)%nat i)).
     { intros a f Ha.
-      rewrite Nat.mul_1_r, Sum_groups.
+      rewrite Nat.mul_1_r, Sum_rows.
       apply Sum_ext.
       intros i _.
       rewrite <- (Sum_axis p a (fun b => f (i * p + b)%nat i) Ha).

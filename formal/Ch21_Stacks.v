@@ -84,7 +84,7 @@ Proof.
       now exists j.
   - intros i _.
     unfold mhsa, affine, dot.
-    rewrite (proj2 (unbiased i)), Rplus_0_r, Sum_groups.
+    rewrite (proj2 (unbiased i)), Rplus_0_r, Sum_rows.
     apply Sum_ext.
     intros k _.
     transitivity (Sum m (fun a => Sum L (fun l => p k l *

@@ -109,14 +109,6 @@ Proof.
     nra.
 Qed.
 
-Lemma group_index m h a : (a < m)%nat ->
-  ((h * m + a) / m = h /\ (h * m + a) mod m = a)%nat.
-Proof.
-  intros Ha.
-  now rewrite <- (Nat.div_unique (h * m + a) m h a),
-    <- (Nat.mod_unique (h * m + a) m h a) by lia.
-Qed.
-
 Section Branch.
 Variables (d n : nat).
 
@@ -195,12 +187,12 @@ Proof.
       apply Sum_ext.
       intros j _.
       unfold dot.
-      rewrite Sum_groups.
+      rewrite Sum_rows.
       apply Sum_ext.
       intros h _.
       apply Sum_ext.
       intros a Ha.
-      now destruct (group_index m h a Ha) as [-> ->].
+      now destruct (quotient_and_rest h m a Ha) as [-> ->].
   - pose proof (phi_slope_ge_0 act) as Hs.
     apply frobenius_le_scaled; [nonnegative|].
     intros j _.

@@ -335,7 +335,7 @@ Definition by_number {T} (f : nat -> Part -> T) (i : nat) : T :=
 
 Lemma over_terms_numbered H f : over_terms H f = Sum (H * 3) (by_number f).
 Proof.
-  rewrite Sum_groups.
+  rewrite Sum_rows.
   apply Sum_ext.
   intros h _.
   rewrite (Sum_ext 3 _ (fun a => f h (nth a [Values; Queries; Keys] Keys))).
@@ -343,7 +343,7 @@ Proof.
     ring.
   - intros a Ha.
     unfold by_number.
-    now destruct (group_index 3 h a Ha) as [-> ->].
+    now destruct (quotient_and_rest h 3 a Ha) as [-> ->].
 Qed.
 
 Lemma heads_gain d n H m sees Q K V O' Z kappa G :
@@ -409,14 +409,14 @@ Proof.
     transitivity (over_terms H (fun h part => J h part j i));
       [|apply over_terms_numbered].
     unfold F, branch_velocity, times, dot.
-    rewrite Sum_groups.
+    rewrite Sum_rows.
     apply Sum_ext.
     intros h _.
     unfold J.
     rewrite <- parts_add_up.
     apply Sum_ext.
     intros a Ha.
-    now destruct (group_index m h a Ha) as [-> ->].
+    now destruct (quotient_and_rest h m a Ha) as [-> ->].
 Qed.
 
 (** The slope given to a neuron is wrong only on a kink, and by at most 1. *)

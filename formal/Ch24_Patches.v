@@ -2,7 +2,7 @@
     the network tells patches and places apart. All of it is in whole numbers.
 
     A cell is a function c, and [c e] is its coordinate on axis e. *)
-From Coq Require Import Arith Lia.
+From Lemmaformer Require Import Sums.
 Local Open Scope nat_scope.
 
 (** The first n coordinates are below P. *)
@@ -18,15 +18,6 @@ Lemma within_fewer P n c : within P (S n) c -> within P n c.
 Proof.
   intros small e He.
   auto.
-Qed.
-
-Lemma quotient_and_remainder n a b :
-  b < n -> (a * n + b) / n = a /\ (a * n + b) mod n = b.
-Proof.
-  intros Hb.
-  split; symmetry.
-  - apply (Nat.div_unique _ _ _ b); lia.
-  - apply (Nat.mod_unique _ _ a); lia.
 Qed.
 
 (** A number below m · n is a · n + b, with a below m and b below n. *)
@@ -104,7 +95,7 @@ Lemma snake_on_a_run P m k t e : t < P ^ m ->
 Proof.
   intros Ht.
   cbn [snake].
-  now destruct (quotient_and_remainder _ k _ Ht) as [-> ->].
+  now destruct (quotient_and_rest k _ _ Ht) as [-> ->].
 Qed.
 
 (** The path visits every cell of the patch. *)
@@ -222,7 +213,7 @@ Proof.
   induction n as [|n IH]; intros small He; [lia|].
   apply within_fewer in small.
   cbn [numeral digit_of].
-  destruct (quotient_and_remainder _ (c n) _ (numeral_below _ _ _ small))
+  destruct (quotient_and_rest (c n) _ _ (numeral_below _ _ _ small))
     as [-> ->].
   destruct (Nat.eqb_spec e n) as [-> | other]; [reflexivity|].
   apply IH; [exact small | lia].

@@ -275,7 +275,7 @@ Proof.
   rewrite <- flatten_error.
   unfold vector_error, flatten, corner.
   rewrite (Sum_single _ _ (j * d + i)); [|now apply entry_number|].
-  - destruct (token_and_row d j i Hi) as [-> ->].
+  - destruct (quotient_and_rest j d i Hi) as [-> ->].
     rewrite <- same, with_entry_same, S_INR by assumption.
     field.
     lra.
@@ -462,11 +462,6 @@ Qed.
 
 (** * The rate *)
 
-(** At most one block has a head with W_O ≠ 0. *)
-Definition at_most_one_active (g : Transformer R) : Prop :=
-  exists before B after,
-    blocks g = before ++ B :: after /\ Forall idle (before ++ after).
-
 Lemma lone_averages d F :
   (width F <= 11 * d)%nat -> averaging_block d (lone REALS F).
 Proof.
@@ -475,44 +470,6 @@ Proof.
   repeat split.
   cbn.
   ring.
-Qed.
-
-(** A block whose weights are all zero is the identity, so it is enough to use
-    at most D blocks. *)
-Lemma exactly_D_blocks d L g D :
-  Forall (averaging_block d) (blocks g) -> at_most_one_active g ->
-  (length (blocks g) <= D)%nat ->
-  exists g', length (blocks g') = D /\ Forall (averaging_block d) (blocks g') /\
-    at_most_one_active g' /\ forward d L g' = forward d L g.
-Proof.
-  intros shape (before & B & after & parts & others) fits.
-  set (extra :=
-    map (lone REALS) (repeat (no_neurons REALS) (D - length (blocks g)))).
-  exists {| encoding := encoding g; blocks := blocks g ++ extra |}.
-  unfold at_most_one_active, forward.
-  cbn [blocks encoding].
-  repeat split.
-  - unfold extra.
-    rewrite app_length, map_length, repeat_length.
-    lia.
-  - apply Forall_app.
-    split; [exact shape|].
-    apply Forall_map, Forall_forall.
-    intros F ->%repeat_spec.
-    apply lone_averages, Nat.le_0_l.
-  - exists before, B, (after ++ extra).
-    split.
-    + now rewrite parts, <- app_assoc.
-    + rewrite app_assoc.
-      apply Forall_app.
-      split; [easy | apply lone_idle].
-  - extensionality X.
-    unfold extra.
-    rewrite fold_left_app, lone_blocks.
-    extensionality j.
-    apply stack_keeps; [|reflexivity].
-    intros F x ->%repeat_spec <-.
-    now apply silent_feed_forward.
 Qed.
 
 (** Between a number that passes a test and a larger one that fails it, there
@@ -769,8 +726,9 @@ Proof.
     | left many => many_root_blocks d L D alpha K f Hd0 HD Halpha HK Hf many
     | right few => few_root_blocks d L D alpha K f Hd0 HD Halpha HK Hf few
     end) as (short & fits & shape & active & bounded & close).
-  destruct (exactly_D_blocks d L short D shape active fits)
-    as (g & depth & shape' & active' & same).
+  destruct (padded (averaging_block d) d L short D)
+    as (g & depth & shape' & active' & same); [|assumption..|].
+  { apply lone_averages, Nat.le_0_l. }
   exists g.
   rewrite same.
   do 5 (split; [assumption|]).

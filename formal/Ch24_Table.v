@@ -322,7 +322,7 @@ Proof.
   replace (piece i j k) with (by_token count (piece i) (j * count + k)).
   - apply sweep_sends; auto using two_digits_below.
   - unfold by_token.
-    now destruct (quotient_and_remainder _ j _ Hk) as [-> ->].
+    now destruct (quotient_and_rest j _ _ Hk) as [-> ->].
 Qed.
 
 (** * The head *)
@@ -362,7 +362,7 @@ Proof.
     simpl.
     lia.
   - intros i Hi.
-    now destruct (token_and_row d L i Hi) as [-> _].
+    now destruct (quotient_and_rest L d i Hi) as [-> _].
 Qed.
 
 (** * The six steps *)
@@ -521,7 +521,7 @@ Proof.
     repeat split; [assumption..|].
     intros j i Hj' Hi'.
     destruct (Nat.eq_dec (j * d + i) e) as [<- | other].
-    - destruct (token_and_row d j i Hi') as [-> ->].
+    - destruct (quotient_and_rest j d i Hi') as [-> ->].
       now rewrite with_entry_same.
     - rewrite with_entry_other by congruence.
       apply same; auto using entry_number. }
@@ -650,7 +650,7 @@ Proof.
   unfold quantized, early_layers.
   rewrite (sweeps_send _ _ _ _ _ _ j (k j i)); auto using cells_in_order.
   - unfold wanted, code, a, b, nth_digit.
-    destruct (token_and_row d j i Hi) as [-> ->].
+    destruct (quotient_and_rest j d i Hi) as [-> ->].
     cbn [cell_piece value slope].
     reals.
     ring.
@@ -678,7 +678,7 @@ Proof.
   rewrite !Sum_of_two, Sum_of_multiples, <- !numeral_Sum.
   rewrite (Sum_ext _ _ _ (fun e _ => Rmult_comm _ (Q * Q))), Sum_of_multiples.
   rewrite <- token_total_Sum, !plus_INR, !mult_INR.
-  destruct (token_and_row d j i Hi) as [-> _].
+  destruct (quotient_and_rest j d i Hi) as [-> _].
   ring.
 Qed.
 
@@ -770,7 +770,7 @@ Proof.
   unfold a, b.
   rewrite <- Nat.div_mod by lia.
   unfold nth_digit.
-  destruct (token_and_row d j' i' Hi') as [-> ->].
+  destruct (quotient_and_rest j' d i' Hi') as [-> ->].
   specialize (Hk j' i' Hj' Hi').
   lia.
 Qed.

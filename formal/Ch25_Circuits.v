@@ -288,30 +288,3 @@ Proof.
   intros a Ha%in_range.
   auto.
 Qed.
-
-(** All the words of n letters. *)
-Fixpoint all_words {A} (letters : list A) (n : nat) : list (list A) :=
-  match n with
-  | O => [[]]
-  | S n => flat_map (fun a => map (cons a) (all_words letters n)) letters
-  end.
-
-Lemma all_words_length {A} (letters : list A) n :
-  length (all_words letters n) = (length letters ^ n)%nat.
-Proof.
-  induction n as [|n IH]; [reflexivity|].
-  apply flat_map_size.
-  intros a.
-  now rewrite map_length.
-Qed.
-
-Lemma in_all_words {A} (letters w : list A) n :
-  length w = n -> incl w letters -> In w (all_words letters n).
-Proof.
-  intros <-.
-  induction w as [|a w IH]; [now left|].
-  intros [first rest]%incl_cons_inv.
-  apply in_flat_map.
-  exists a.
-  auto using in_map.
-Qed.

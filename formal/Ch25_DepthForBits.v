@@ -682,8 +682,10 @@ Proof.
       repeat split; [lia..|].
       intros h' [<- | []].
       lia. }
-  destruct (padded_in_class d H m D W g fits) as [member equal].
-  { intros B h (_ & h' & -> & _ & zeros)%shape [<- | []] a i _ _.
+  destruct (padded_in_class d H m D W g fits) as [member keeps].
+  assert (equal : all_scores_equal d (padded_network H m D W g)).
+  { apply keeps.
+    intros B h (_ & h' & -> & _ & zeros)%shape [<- | []] a i _ _.
     apply zeros. }
   exists (padded_network H m D W g).
   do 2 (split; [assumption|]).

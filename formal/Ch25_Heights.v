@@ -187,29 +187,3 @@ Proof.
       apply (layer O i).
 Qed.
 End Weights.
-
-(** The padded network is in 𝒯₀(D, W), if the smaller one has equal scores. *)
-Lemma padded_in_class d H m D W g :
-  no_larger H m D W g -> all_scores_equal d g ->
-  let g' := padded_network H m D W g in
-  transformers H m D W g' /\ all_scores_equal d g'.
-Proof.
-  intros [shallow smaller] equal.
-  split.
-  - split; [cbn; now rewrite map_length, filled_length|].
-    intros B' (B & <- & member%in_filled)%in_map_iff.
-    repeat split.
-    + cbn.
-      rewrite map_length.
-      apply filled_length.
-      destruct member as [old | ->]; [now apply smaller | cbn; lia].
-    + now intros h' (h & <- & _)%in_map_iff.
-  - intros B' h' (B & <- & HB%in_filled)%in_map_iff.
-    intros (h & <- & Hh%in_filled)%in_map_iff a i _ Hi.
-    cbn [padded_head WK WQ].
-    unfold only_below.
-    destruct (Nat.ltb_spec a (size h)); [|easy].
-    destruct Hh as [Hh | ->]; [|easy].
-    destruct HB as [HB | ->]; [|easy].
-    now apply (equal B).
-Qed.

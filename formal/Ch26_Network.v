@@ -101,15 +101,6 @@ Proof.
   lia.
 Qed.
 
-Lemma entry_number i j L : (j < L)%nat ->
-  ((i * L + j) / L = i /\ (i * L + j) mod L = j)%nat.
-Proof.
-  intros Hj.
-  split; symmetry.
-  - apply (Nat.div_unique _ _ _ j); lia.
-  - apply (Nat.mod_unique _ _ i); lia.
-Qed.
-
 (** * Following one input through the network *)
 
 Section Following.
@@ -452,7 +443,7 @@ Proof.
       rewrite <- same in parts.
       lia.
     + cbv beta.
-      destruct (entry_number i j L Hj) as [-> ->].
+      destruct (quotient_and_rest i L j Hj) as [-> ->].
       rewrite axis_same, Nat.eqb_refl.
       ring.
   - intros e He'%in_range.

@@ -171,8 +171,8 @@ Proof.
       apply Rmult_le_compat; [nra | apply pow_le | | apply pow_incr]; lra.
   - (* For r < ω there are at most 2^r. *)
     intros points distinct.
-    apply NoDup_incl_length with (l' := lists_over [true; false] r) in distinct.
-    + rewrite map_length, lists_over_length in distinct.
+    apply NoDup_incl_length with (l' := all_words [true; false] r) in distinct.
+    + rewrite map_length, all_words_length in distinct.
       apply le_INR in distinct.
       rewrite pow_INR in distinct.
       apply (Rle_trans _ _ _ distinct), Rle_trans with (2 ^ omega).
@@ -180,9 +180,8 @@ Proof.
       * apply pow_incr.
         lra.
     + intros l (theta & <- & _)%in_map_iff.
-      replace r with (length (positive_ones r (fun t => p t theta))) at 2
-        by (unfold positive_ones; now rewrite map_length, seq_length).
-      apply in_lists_over.
+      apply in_all_words;
+        [unfold positive_ones; now rewrite map_length, seq_length|].
       intros [|] _; simpl; auto.
 Qed.
 

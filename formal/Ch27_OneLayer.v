@@ -40,32 +40,6 @@ Proof.
     now apply (apart _ _ O (Nat.lt_0_succ n)) in same.
 Qed.
 
-(** All lists of k members of xs. *)
-Fixpoint lists_over {A} (xs : list A) (k : nat) : list (list A) :=
-  match k with
-  | O => [[]]
-  | S k => flat_map (fun x => map (cons x) (lists_over xs k)) xs
-  end.
-
-Lemma lists_over_length {A} (xs : list A) k :
-  length (lists_over xs k) = (length xs ^ k)%nat.
-Proof.
-  induction k as [|k IH]; [reflexivity|].
-  apply flat_map_size.
-  intros x.
-  now rewrite map_length.
-Qed.
-
-Lemma in_lists_over {A} (xs l : list A) :
-  incl l xs -> In l (lists_over xs (length l)).
-Proof.
-  induction l as [|x l IH]; [now left|].
-  intros [first rest]%incl_cons_inv.
-  apply in_flat_map.
-  exists x.
-  auto using in_map.
-Qed.
-
 (** If each string gets k symbols, and there are more strings than lists of k
     symbols, then two different strings get the same ones. *)
 Lemma crowded {A} n k (symbols : list A) (code : (nat -> bool) -> nat -> A) :
@@ -87,13 +61,11 @@ Proof.
     repeat split; [assumption..|].
     intros e He%in_range.
     now apply (ext_in_map same). }
-  apply NoDup_incl_length with (l' := lists_over symbols k) in distinct.
-  - rewrite map_length, lists_over_length in distinct.
+  apply NoDup_incl_length with (l' := all_words symbols k) in distinct.
+  - rewrite map_length, all_words_length in distinct.
     lia.
   - intros l (s & <- & _)%in_map_iff.
-    replace k with (length (map (code s) (seq 0 k))) at 2
-      by now rewrite map_length, seq_length.
-    apply in_lists_over.
+    apply in_all_words; [now rewrite map_length, seq_length|].
     intros x (e & <- & He%in_range)%in_map_iff.
     auto.
 Qed.

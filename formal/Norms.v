@@ -4,12 +4,6 @@ From Lemmaformer Require Export PreLN Layers.
 
 (** * More rules for sums *)
 
-Lemma Sum_plus n f g : Sum n (fun i => f i + g i) = Sum n f + Sum n g.
-Proof. apply sum_plus. Qed.
-
-Lemma Sum_scal n c f : Sum n (fun i => c * f i) = c * Sum n f.
-Proof. apply sum_scal. Qed.
-
 Lemma Sum_scal_r n c f : Sum n (fun i => f i * c) = Sum n f * c.
 Proof.
   rewrite Rmult_comm, <- Sum_scal.
@@ -17,9 +11,6 @@ Proof.
   intros.
   ring.
 Qed.
-
-Lemma Sum_minus n f g : Sum n (fun i => f i - g i) = Sum n f - Sum n g.
-Proof. induction n; [cbn | rewrite !Sum_S]; lra. Qed.
 
 Lemma Sum_zero n f : (forall i, (i < n)%nat -> f i = 0) -> Sum n f = 0.
 Proof.
@@ -44,26 +35,6 @@ Proof.
   apply sum_term; [|now apply in_range].
   intros k Hk%in_range.
   auto.
-Qed.
-
-Lemma Sum_swap n m (f : nat -> nat -> R) :
-  Sum n (fun i => Sum m (f i)) = Sum m (fun k => Sum n (fun i => f i k)).
-Proof.
-  induction n as [|n IH].
-  - symmetry.
-    now apply Sum_zero.
-  - rewrite Sum_S, IH, <- Sum_plus.
-    apply Sum_ext.
-    intros k _.
-    now rewrite Sum_S.
-Qed.
-
-(** A sum over H groups of m terms each. *)
-Lemma Sum_groups H m f :
-  Sum (H * m) f = Sum H (fun h => Sum m (fun a => f (h * m + a)%nat)).
-Proof.
-  induction H as [|H IH]; [reflexivity|].
-  now rewrite Nat.mul_succ_l, Sum_add, Sum_S, IH.
 Qed.
 
 Lemma Sum_axis n i f :
@@ -521,7 +492,7 @@ Lemma norm_groups H m x :
 Proof.
   unfold norm, frobenius.
   f_equal.
-  apply Sum_groups.
+  apply Sum_rows.
 Qed.
 
 Lemma group_le_norm H m h x : (h < H)%nat ->

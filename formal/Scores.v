@@ -59,15 +59,6 @@ Proof.
   ring.
 Qed.
 
-Lemma quotient_and_rest q m r : (r < m)%nat ->
-  ((q * m + r) / m = q /\ (q * m + r) mod m = r)%nat.
-Proof.
-  intros Hr.
-  split; symmetry.
-  - apply (Nat.div_unique _ _ _ r); lia.
-  - apply (Nat.mod_unique _ _ q); lia.
-Qed.
-
 Lemma Sum_of_one f : Sum 1 f = f O.
 Proof.
   unfold Sum.

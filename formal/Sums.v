@@ -145,6 +145,27 @@ Proof.
   now rewrite sum_const, seq_length.
 Qed.
 
+Lemma Sum_plus n f g : Sum n (fun i => f i + g i) = Sum n f + Sum n g.
+Proof. apply sum_plus. Qed.
+
+Lemma Sum_scal n c f : Sum n (fun i => c * f i) = c * Sum n f.
+Proof. apply sum_scal. Qed.
+
+Lemma Sum_minus n f g : Sum n (fun i => f i - g i) = Sum n f - Sum n g.
+Proof. induction n; [cbn | rewrite !Sum_S]; lra. Qed.
+
+Lemma Sum_swap n m (f : nat -> nat -> R) :
+  Sum n (fun i => Sum m (f i)) = Sum m (fun k => Sum n (fun i => f i k)).
+Proof.
+  induction n as [|n IH].
+  - symmetry.
+    now apply sum_zero.
+  - rewrite Sum_S, IH, <- Sum_plus.
+    apply Sum_ext.
+    intros k _.
+    now rewrite Sum_S.
+Qed.
+
 Lemma Sum_add n m f : Sum (n + m) f = Sum n f + Sum m (fun r => f (n + r)%nat).
 Proof.
   induction m as [|m IH].
@@ -154,6 +175,24 @@ Proof.
     ring.
   - rewrite Nat.add_succ_r, !Sum_S, IH.
     ring.
+Qed.
+
+(** A table can be summed row by row. *)
+Lemma Sum_rows n m f :
+  Sum (n * m) f = Sum n (fun i => Sum m (fun j => f (i * m + j)%nat)).
+Proof.
+  induction n as [|n IH]; [reflexivity|].
+  now rewrite Nat.mul_succ_l, Sum_add, Sum_S, IH.
+Qed.
+
+(** The row and the column of an entry, in a table with rows of length m. *)
+Lemma quotient_and_rest q m r : (r < m)%nat ->
+  ((q * m + r) / m = q /\ (q * m + r) mod m = r)%nat.
+Proof.
+  intros Hr.
+  split; symmetry.
+  - apply (Nat.div_unique _ _ _ r); lia.
+  - apply (Nat.mod_unique _ _ q); lia.
 Qed.
 
 (** A sum in which every term but one is zero. *)
@@ -170,6 +209,35 @@ Proof.
     rewrite IH; [ring|lia|].
     intros.
     apply others; lia.
+Qed.
+
+(** * Words *)
+
+(** All the words of n letters. *)
+Fixpoint all_words {A} (letters : list A) (n : nat) : list (list A) :=
+  match n with
+  | O => [[]]
+  | S n => flat_map (fun a => map (cons a) (all_words letters n)) letters
+  end.
+
+Lemma all_words_length {A} (letters : list A) n :
+  length (all_words letters n) = (length letters ^ n)%nat.
+Proof.
+  induction n as [|n IH]; [reflexivity|].
+  apply flat_map_size.
+  intros a.
+  now rewrite map_length.
+Qed.
+
+Lemma in_all_words {A} (letters w : list A) n :
+  length w = n -> incl w letters -> In w (all_words letters n).
+Proof.
+  intros <-.
+  induction w as [|a w IH]; [now left|].
+  intros [first rest]%incl_cons_inv.
+  apply in_flat_map.
+  exists a.
+  auto using in_map.
 Qed.
 
 (** * The largest member of a list *)

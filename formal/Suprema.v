@@ -25,37 +25,8 @@ Proof.
   now rewrite <- seq_shift, sum_map.
 Qed.
 
-Lemma Sum_plus n f g : Sum n (fun i => f i + g i) = Sum n f + Sum n g.
-Proof. apply sum_plus. Qed.
-
-Lemma Sum_scal n c f : Sum n (fun i => c * f i) = c * Sum n f.
-Proof. apply sum_scal. Qed.
-
 Lemma Sum_opp n f : Sum n (fun i => - f i) = - Sum n f.
 Proof. induction n; rewrite ?Sum_S, ?Sum_0; lra. Qed.
-
-Lemma Sum_minus n f g : Sum n (fun i => f i - g i) = Sum n f - Sum n g.
-Proof. induction n; rewrite ?Sum_S, ?Sum_0; lra. Qed.
-
-Lemma Sum_swap n m (F : nat -> nat -> R) :
-  Sum n (fun i => Sum m (F i)) = Sum m (fun j => Sum n (fun i => F i j)).
-Proof.
-  induction n as [|n IH].
-  - symmetry.
-    now apply sum_zero.
-  - rewrite Sum_S, IH, <- Sum_plus.
-    apply Sum_ext.
-    intros.
-    now rewrite Sum_S.
-Qed.
-
-(** A table can be summed row by row. *)
-Lemma Sum_rows n m f :
-  Sum (n * m) f = Sum n (fun i => Sum m (fun j => f (i * m + j)%nat)).
-Proof.
-  induction n as [|n IH]; [reflexivity|].
-  now rewrite Nat.mul_succ_l, Sum_add, Sum_S, IH.
-Qed.
 
 (** Two sums that differ in one term. *)
 Lemma Sum_differ n f g i c :
