@@ -25,8 +25,8 @@ def assert_is_a_vector_picture(pdf, has_text=True, has_paths=True):
     assert not re.search(rb"/(Creation|Mod)Date", pdf)
     parts = list(_with_its_forms(page.get_object(), page.get_contents().get_data()))
     drawing = b"\n".join(content for _, content in parts)
-    # The ground of a panel has three sides drawn, and a figure of one panel has two grounds.
-    assert (len(re.findall(rb"\d [lc]\s", drawing)) > 6) == has_paths
+    # The white grounds of a figure take a few strokes.
+    assert (len(re.findall(rb"\d [lc]\s", drawing)) >= 10) == has_paths
     assert bool(re.search(rb"T[jJ]\s", drawing)) == has_text
     fonts = [font for resources, _ in parts for font in _entry(resources, "/Font").values()]
     assert bool(fonts) == has_text

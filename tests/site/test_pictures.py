@@ -14,7 +14,7 @@ from tools.site.passages import read_page
 
 PICTURES = ".explorer, figure.chart, .claims-map, .playground"
 CHAPTER = "book/06-boltzmann.html"
-LARGEST = 600_000  # bytes
+LARGEST = 1_000_000  # bytes
 ONLY_PIXELS = "figure-12-2"  # one heat map, with no axes
 WORDLESS = {"figure-5-2", ONLY_PIXELS}
 

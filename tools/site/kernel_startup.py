@@ -28,10 +28,15 @@ def _offer_pdfs() -> None:
         skip_font_rules()
         return encode(figure, "pdf")
 
-    def of_chart(chart: Any) -> bytes:
+    def of_chart(owner: Any) -> bytes | None:
+        """A finding has a chart only if it has a counterexample."""
         import vl_convert
 
-        svg = vl_convert.vegalite_to_svg(chart.to_dict(), allowed_base_urls=[])
+        from lemmaformer.pictures.chart import MIME_TYPE
+
+        if not (spec := owner._repr_mimebundle_().get(MIME_TYPE)):
+            return None
+        svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
         # Unseen marks that wait for a pointer would be most of the file.
         return bytes(vl_convert.svg_to_pdf(re.sub(r'<\w+ [^<>]* opacity="0"[^<>]*/>', "", svg)))
 
@@ -40,6 +45,7 @@ def _offer_pdfs() -> None:
     offer("lemmabook.pages.explorer", "Picture", of_picture)
     offer("lemmaformer.auditing.plot", "AuditFigure", of_figure)
     offer("lemmaformer.pictures.chart", "Chart", of_chart)
+    offer("lemmaformer.proving.findings", "Finding", of_chart)
 
 
 _offer_pdfs()
