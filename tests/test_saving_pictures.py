@@ -138,6 +138,8 @@ def test_the_builds_kernel_gives_each_kind_of_picture_a_pdf(monkeypatch):
         "audit": "from lemmaformer.auditing.plot import AuditFigure\n"
         "figure = AuditFigure()\nfigure.add_subplot(title='audit')\nfigure",
         "target": "import lemmaformer as lf\nlf.compare(lf.interpolate(abs, dx=1, dy=1, M=2), abs)",
+        "feed-forward": "relu = lf.Transformer([[0]], [lf.FeedForward([[-1]], [0], [[1]], [0])])\n"
+        "lf.prove(relu, lambda X, Y: Y == X, domain=(-1, 1))",
     }
     notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources.values())])
     NotebookClient(notebook, kernel_name="python3").execute()
