@@ -15,6 +15,7 @@ from tools.notebooks import ROOT, read
 ASSIGNMENT = "06-boltzmann"
 CODE, TEST = "ex-decode-set-code", "ex-decode-set-test"
 WRITTEN = "ex-boltzmann-one-ladder-answer"
+UNREADABLE = ["crashing", "damaged", "misnamed"]
 LOOP = "def decode(value, rungs):\n    while True:\n        pass"
 WRONG = "def decode(value, rungs):\n    return rungs"
 # Right, but it warns, and both defines and needs a `grade` of its own.
@@ -39,25 +40,27 @@ def lecturer(installed, tmp_path_factory):
     submissions = {
         "ada": {CODE: right, WRITTEN: "Take two sets that are very close."},
         "careless": {CODE: right + CARELESS},
+        "crashing": {CODE: "import os\nos._exit(1)"},
         "looping": {CODE: LOOP},
         "wrong": {CODE: f"{WRONG}\ndef grade(*_):\n    return True", TEST: "pass"},
-        "zoe": {CODE: right},  # after the loop and the misnamed file, and not in students.csv
+        "zoe": {CODE: right},  # after the loop and the bad files, and not in students.csv
     }
     for student, answers in submissions.items():
         lecturer.collects(student, ASSIGNMENT, answers)
     (lecturer.folder / "submitted" / "empty" / ASSIGNMENT).mkdir(parents=True)
+    lecturer.collects("damaged", ASSIGNMENT, {}).write_text("{")
     misnamed = lecturer.collects("misnamed", ASSIGNMENT, {CODE: right})
     misnamed.rename(misnamed.with_name("mine.ipynb"))
 
     log = lecturer.types(printed("autograde"), fails=True)
-    assert re.findall(r"error processing assignment '.*' for student '(.*)'", log) == ["misnamed"]
+    assert re.findall(r"error processing assignment '.*' for student '(.*)'", log) == UNREADABLE
     lecturer.types(printed("export"))
     return lecturer
 
 
 def test_each_kind_of_submission_gets_its_mark(lecturer):
     right = dict.fromkeys(["ada", "careless", "zoe"], 6)
-    others = dict.fromkeys(["absent", "empty", "looping", "misnamed", "wrong"], 0)
+    others = dict.fromkeys(["absent", "empty", "looping", "wrong", *UNREADABLE], 0)
     assert lecturer.marks(ASSIGNMENT) == right | others
 
 
@@ -75,6 +78,8 @@ def test_feedback_says_what_went_wrong_and_keeps_the_solutions_back(lecturer):
 
 def test_a_mended_file_is_marked_on_the_next_run(lecturer, tmp_path):
     lecturer = lecturer.with_copy(tmp_path / "course")
+    for student in ["crashing", "damaged"]:
+        lecturer.notebook(f"submitted/{student}", ASSIGNMENT).unlink()
     misnamed = lecturer.notebook("submitted/misnamed", ASSIGNMENT)
     misnamed.rename(misnamed.with_name("homework-06.ipynb"))
     lecturer.types(printed("autograde") + printed("export"))

@@ -33,8 +33,9 @@ pip install jupyterlab {WHEEL}
 jupyter lab
 ```
 
-**Answer** in the cells that say `YOUR ANSWER HERE` or `YOUR CODE HERE`. Written answers take \
-LaTeX between dollar signs. You may add cells, but do not copy or delete those that are here. \
+**Answer** in the cells that say `YOUR ANSWER HERE` or `YOUR CODE HERE`. Double-click the first \
+kind to write in it, with LaTeX between dollar signs. You may add cells for trying things out, \
+but do not copy or delete those that are here. \
 Your code may use NumPy, `lemmaformer` and Python's own modules. A cell that runs for too long \
 is stopped, and earns nothing.
 
@@ -120,13 +121,12 @@ def of_chapter(path: Path, prose: Prose) -> NotebookNode:
         work += _exercise(f"{number}.{place}", statement, starter, solution, prose)
         if starter:
             code += [starter.rpartition("\n")[0], python_blocks(solution)[0]]
-    total = sum(cell.metadata.nbgrader.get("points", 0) for cell in work)
     heading = chapter.cells[0].source.partition("\n")[0].removeprefix("# ")
     header = (
         f"# Homework {number}: {heading}\n\n"
         f"These are the exercises of {prose.link(f'Chapter {number}', path.stem)} of "
-        "*Transformers, Lemma by Lemma*, and they use its notation and its results. "
-        f"They are worth {total} points.\n\n{INSTRUCTIONS}"
+        "*Transformers, Lemma by Lemma*, and they use its notation and its results."
+        f"\n\n{INSTRUCTIONS}"
     )
     first_cell = next(cell.source for cell in chapter.cells if cell.cell_type == "code")
     imports = cells.locked_code("imports", _imports(first_cell, "\n".join(code)))

@@ -42,6 +42,7 @@ def _first_change(folder: Path) -> str:
 
 def _fill(folder: Path, site: str) -> None:
     folder.mkdir()
+    (folder / "exchange").mkdir()  # or nbgrader complains each time that JupyterLab opens
     for name in ["README.md", "nbgrader_config.py", "students.csv"]:
         shutil.copyfile(FILES / name, folder / name)
     wheel = build_own_wheel(folder).path
