@@ -6,10 +6,13 @@ const fitSlides = (() => {
 
   const contentOf = (slide) => slide.querySelector(".content");
   const isWide = (box) => box.scrollWidth > box.clientWidth + 1;
-  // The line of a formula may hang a little below its box, where no ink is.
-  const isTall = (box) => box.scrollHeight > box.clientHeight + 4;
-  const fits = (slide) =>
-    ![slide.firstElementChild, contentOf(slide)].some(isTall) && ![...slide.querySelectorAll(".content, div.math")].some(isWide);
+
+  function fits(slide) {
+    const frame = slide.firstElementChild;
+    const floor = frame.getBoundingClientRect().bottom - parseFloat(getComputedStyle(frame).paddingBottom);
+    const last = frame.querySelector("footer").previousElementSibling;
+    return last.getBoundingClientRect().bottom <= floor + 1 && ![...slide.querySelectorAll(".content, div.math")].some(isWide);
+  }
 
   function shrinkToFit(slide, sizes = SIZES) {
     return sizes.some((size) => {
@@ -48,11 +51,13 @@ const fitSlides = (() => {
     return groups;
   }
 
+  // Gives the last of the parts.
   function split(slide) {
     separateItems(contentOf(slide));
     const groups = sentences([...contentOf(slide).children]);
     contentOf(slide).replaceChildren();
     slide.style.setProperty("--size", `${SMALLEST}px`);
+    slide.querySelector("h2").dataset.part = "0 of 0"; // which may make the heading wrap
     const blank = slide.cloneNode(true);
     const parts = [slide];
     function add(blocks) {
@@ -69,6 +74,7 @@ const fitSlides = (() => {
     }
     groups.forEach(add);
     parts.forEach((part, n) => (part.querySelector("h2").dataset.part = `${n + 1} of ${parts.length}`));
+    return parts.at(-1);
   }
 
   // Takes the next slide's content in, if both then fit. `put` says where it goes.
@@ -81,15 +87,23 @@ const fitSlides = (() => {
     return together;
   }
 
+  // The room should see a statement while it hears why that is true.
+  function takeInIdea(slide, sizes) {
+    const put = (idea) => slide.querySelector("footer").before(idea);
+    return slide.nextElementSibling?.dataset.kind === "idea" && takeIn(slide, put, sizes);
+  }
+
+  // Short passages of one section share a slide.
+  function takeInText(slide) {
+    const sectionOfText = (other) => other?.dataset.kind === "text" && other.querySelector("footer a").href;
+    const goesOn = sectionOfText(slide) && sectionOfText(slide) === sectionOfText(slide.nextElementSibling);
+    return goesOn && takeIn(slide, (text) => contentOf(slide).append(text), SIZES.slice(0, 3));
+  }
+
   function fitText(slide) {
-    const nextIs = (kind) => slide.nextElementSibling?.dataset.kind === kind;
-    const place = (other) => other.querySelector("footer a").href;
-    // The room should see a statement while it hears why that is true.
-    if (nextIs("idea") && takeIn(slide, (idea) => slide.querySelector("footer").before(idea), SIZES)) return;
-    // Short passages of one section share a slide.
-    const goesOn = () => slide.dataset.kind === "text" && nextIs("text") && place(slide) === place(slide.nextElementSibling);
-    while (goesOn() && takeIn(slide, (text) => contentOf(slide).append(text), SIZES.slice(0, 2)));
-    if (!shrinkToFit(slide) && !fitInColumns(slide)) split(slide);
+    if (takeInIdea(slide, SIZES)) return;
+    while (takeInText(slide));
+    if (!shrinkToFit(slide) && !fitInColumns(slide)) takeInIdea(split(slide), [SMALLEST]);
   }
 
   // The words go under the picture or beside it, whichever leaves it larger.
