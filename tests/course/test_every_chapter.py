@@ -1,9 +1,10 @@
 """All the chapters, through the real nbgrader."""
 
 import re
-from concurrent.futures import ThreadPoolExecutor
 
+import nbformat
 import pytest
+from nbformat.v4 import new_code_cell
 
 from tests.answers import exercises
 from tools.notebooks import CHAPTERS, directive, read, title
@@ -20,17 +21,19 @@ def lecturer(installed, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def marked(lecturer, tmp_path_factory):
-    """Two gradebooks: of the sources' code, and of the releases as they came."""
-    solved, blank = (lecturer.with_copy(tmp_path_factory.mktemp("all") / "course") for _ in "ab")
+    """Ada runs a copy of the test on the starter, and then solves it. One kernel does for both."""
+    marker = lecturer.with_copy(tmp_path_factory.mktemp("all") / "course")
     for path in CHAPTERS:
         source = read(lecturer.notebook("source", path.stem))
-        code = {cell.id: cell.source for cell in source.cells if cell.id.endswith("-code")}
-        solved.collects("ada", path.stem, code)
-        blank.collects("ada", path.stem, {})
-    commands = "nbgrader autograde '[0-9]*'; nbgrader export --to marks.csv"
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda marker: marker.types(commands), [solved, blank]))
-    return solved, blank
+        notebook = read(file := marker.collects("ada", path.stem, {}))
+        (solution,) = (cell for cell in source.cells if cell.id.endswith("-code"))
+        (test,) = (cell for cell in notebook.cells if cell.id.endswith("-test"))
+        place = notebook.cells.index(test)
+        added = [new_code_cell(test.source, id="too-early"), new_code_cell(solution.source)]
+        notebook.cells[place:place] = added
+        nbformat.write(notebook, file)
+    marker.types("nbgrader autograde '[0-9]*'; nbgrader export --to marks.csv")
+    return marker
 
 
 def of_kind(kind, path):
@@ -67,15 +70,13 @@ def test_a_release_is_the_statements_and_the_starter_with_no_solution(lecturer, 
 
 
 @every_chapter
-def test_the_solution_earns_its_points_and_the_starter_none(marked, path):
-    solved, blank = marked
-    cells = read(solved.notebook("source", path.stem)).cells
+def test_the_solution_earns_its_points_and_the_starter_fails(marked, path):
+    cells = read(marked.notebook("source", path.stem)).cells
     points = {cell.id: cell.metadata.nbgrader.get("points", 0) for cell in cells}
     stars = sum(title(cell).count("★") for cell in of_kind("exercise", path))
     assert sum(points.values()) == 2 * stars
     (for_code,) = (worth for name, worth in points.items() if name.endswith("-test"))
-    assert solved.marks(path.stem)["ada"] == for_code > 0
-    assert blank.marks(path.stem)["ada"] == 0
-    # And not because an import failed.
-    run = blank.notebook("autograded/ada", path.stem).read_text(encoding="utf-8")
-    assert "Not yet: your function returns None." in run
+    assert marked.marks(path.stem)["ada"] == for_code > 0
+    run = read(marked.notebook("autograded/ada", path.stem))
+    ((error,),) = (cell.outputs for cell in run.cells if cell.id == "too-early")
+    assert (error.ename, error.evalue) == ("AssertionError", "Not yet: your function returns None.")

@@ -16,7 +16,7 @@ ASSIGNMENT = "06-boltzmann"
 CODE, TEST = "ex-decode-set-code", "ex-decode-set-test"
 WRITTEN = "ex-boltzmann-one-ladder-answer"
 UNREADABLE = ["crashing", "damaged", "misnamed"]
-LOOP = "def decode(value, rungs):\n    while True:\n        pass"
+LOOP = "import time\ndef decode(value, rungs):\n    while True:\n        time.sleep(0.1)"
 WRONG = "def decode(value, rungs):\n    return rungs"
 # Right, but it warns, and both defines and needs a `grade` of its own.
 CARELESS = """
@@ -78,11 +78,9 @@ def test_feedback_says_what_went_wrong_and_keeps_the_solutions_back(lecturer):
 
 def test_a_mended_file_is_marked_on_the_next_run(lecturer, tmp_path):
     lecturer = lecturer.with_copy(tmp_path / "course")
-    for student in ["crashing", "damaged"]:
-        lecturer.notebook(f"submitted/{student}", ASSIGNMENT).unlink()
     misnamed = lecturer.notebook("submitted/misnamed", ASSIGNMENT)
     misnamed.rename(misnamed.with_name("homework-06.ipynb"))
-    lecturer.types(printed("autograde") + printed("export"))
+    lecturer.types(f"{printed('autograde').strip()} --student misnamed\n{printed('export')}")
     assert lecturer.marks(ASSIGNMENT)["misnamed"] == 6
 
 
@@ -106,7 +104,8 @@ def test_points_typed_into_the_formgrader_reach_the_table(lecturer, tmp_path):
         page.locator(f"#{WRITTEN}").fill("2.5")
         with page.expect_response(lambda response: response.request.method == "PUT"):
             page.keyboard.press("Tab")
-    lecturer.types(printed("export"))
+    # They outlast a second marking.
+    lecturer.types(f"{printed('autograde').strip()} --student ada\n{printed('export')}")
     assert lecturer.marks(ASSIGNMENT)["ada"] == 8.5
 
 

@@ -36,8 +36,9 @@ jupyter lab
 **Answer** in the cells that say `YOUR ANSWER HERE` or `YOUR CODE HERE`. Double-click the first \
 kind to write in it, with LaTeX between dollar signs. You may add cells for trying things out, \
 but do not copy or delete those that are here. \
-Your code may use NumPy, `lemmaformer` and Python's own modules. A cell that runs for too long \
-is stopped, and earns nothing.
+Your code may use NumPy, `lemmaformer` and Python's own modules. It must not call `input`. \
+A cell that runs for too long is stopped, and earns nothing: the checker should reply within a \
+few seconds.
 
 **To hand in,** choose *Kernel*, then *Restart Kernel and Run All Cells*, and look at the results. \
 Save the notebook, and hand it in under the name that it came with."""

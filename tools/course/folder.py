@@ -17,6 +17,8 @@ from tools.notebooks import CHAPTERS, NOTEBOOKS, read
 FILES = Path(__file__).with_name("files")
 RECORD = ".as-written.json"  # a digest of each file, to tell whether anyone has worked here
 NBGRADER = "nbgrader==0.9.6"
+# No answer needs these, but an import of one out of habit should not cost a student the marks.
+HABITS = ["matplotlib", "scipy"]
 
 
 class InUse(Exception):
@@ -43,10 +45,11 @@ def _first_change(folder: Path) -> str:
 def _fill(folder: Path, site: str) -> None:
     folder.mkdir()
     (folder / "exchange").mkdir()  # or nbgrader complains each time that JupyterLab opens
-    for name in ["README.md", "nbgrader_config.py", "students.csv"]:
+    for name in ["README.md", "mend_cells.py", "nbgrader_config.py", "students.csv"]:
         shutil.copyfile(FILES / name, folder / name)
     wheel = build_own_wheel(folder).path
-    (folder / "requirements.txt").write_text(f"{NBGRADER}\n./{wheel.name}\n", encoding="utf-8")
+    requirements = "\n".join([NBGRADER, *HABITS, f"./{wheel.name}", ""])
+    (folder / "requirements.txt").write_text(requirements, encoding="utf-8")
 
     prose = Prose(targets({path.name: read(path) for path in NOTEBOOKS}), site)
     sources = {

@@ -1,5 +1,6 @@
 """nbgrader's settings for this course. Run nbgrader and JupyterLab in this folder."""
 
+import runpy
 from pathlib import Path
 
 c = get_config()  # noqa: F821 (nbgrader provides it)
@@ -10,6 +11,12 @@ c.Exchange.root = str(Path(__file__).with_name("exchange"))
 
 # A cell is interrupted after so many seconds, and marking goes on with the next.
 c.Execute.timeout = 20
+
+# Or a file that is handed in again keeps its old mark. Points given by hand are kept.
+c.Autograde.force = True
+
+mend_cells = runpy.run_path(str(Path(__file__).with_name("mend_cells.py")))["MendCells"]
+c.Autograde.sanitize_preprocessors.prepend([mend_cells])
 
 # nbgrader fails a test that writes to stderr, so a warning would cost a right answer its points.
 c.IgnorePattern.enabled = True
