@@ -112,6 +112,12 @@ def test_a_bad_name_is_refused(lines, tmp_path, name, complaint):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_failure_to_write_names_the_file_and_not_its_draft(lines, tmp_path):
+    (link := tmp_path / "link.svg").symlink_to(tmp_path / "absent" / "target.svg")
+    with pytest.raises(FileNotFoundError, match=r"target\.svg"):
+        lines.save(link)
+
+
 def test_a_page_holds_each_image_once(lines):
     assert [lines.static_html.count(image) for image in lines.first.images] == [1, 1]
 
