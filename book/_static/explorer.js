@@ -9,8 +9,10 @@ function connect(explorer) {
   // The data leaves out the images that the page starts with.
   const start = inputs.map((input) => Number(input.type === "checkbox" ? input.defaultChecked : input.defaultValue));
   frames[start.join(",")].images.forEach((image, n) => (images[image] ??= panels[n].src));
+  // A slide keeps room for these, so that nothing moves but the picture.
   const captions = Object.values(frames).map((frame) => frame.caption);
   readout.dataset.longest = captions.reduce((a, b) => (b.length > a.length ? b : a));
+  inputs.forEach((input, n) => input.type === "range" && (input.nextElementSibling.dataset.names = names[n].join("\n")));
   // On a phone, a panel that never changes goes last, so that the other is beside the controls.
   const [first] = Object.values(frames);
   const stays = (n) => Object.values(frames).every((frame) => frame.images[n] === first.images[n]);

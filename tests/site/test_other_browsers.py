@@ -1,4 +1,4 @@
-"""A short run in Firefox and WebKit: maths, a slider, a solver cell and a graded answer."""
+"""A short run in Firefox and WebKit: maths, a slider, a solver cell, an answer and a deck."""
 
 import json
 
@@ -10,6 +10,7 @@ from selenium.webdriver.support.ui import WebDriverWait
 from tests.answers import exercises
 from tests.site import webdrivers
 from tests.site.built import SITE
+from tests.site.test_slides import BOLTZMANN, FAULTS, LEAST_CAPTION, LEAST_SCALE, LEAST_TEXT
 from tools.browser import serving
 from tools.live.cells import code_cells
 from tools.live.driver import OUTPUT_AS_TEXT, PATIENCE
@@ -104,6 +105,26 @@ def test_a_chapter_works(launch):
         assert_grades(driver)
         assert_solves(driver)
         assert driver.execute_script("return problems") == []
+
+
+@pytest.mark.parametrize("launch", [webdrivers.firefox, webdrivers.webkit])
+def test_a_deck_works(launch):
+    with serving(SITE, webdrivers.Handler) as address, launch(address) as driver:
+        run_script = driver.execute_script
+        driver.set_window_size(1280, 900)
+        driver.get(f"{address}/slides/{BOLTZMANN.stem}.html#/figure-6-1")
+        until(driver, lambda: run_script("return window.Reveal?.isReady()"))
+        caption = driver.find_element(By.CSS_SELECTOR, ".present .readout")
+        before = caption.text
+        slider = driver.find_element(By.CSS_SELECTOR, ".present input")
+        slider.send_keys(Keys.END)
+        assert caption.text != before
+        slider.send_keys(Keys.PAGE_DOWN)
+        assert run_script("return Reveal.getCurrentSlide().id") == "figure-6-2"
+        # A window's size includes its toolbars, so the slide is a little smaller than its frame.
+        least = [LEAST_TEXT, LEAST_CAPTION, LEAST_SCALE * run_script("return Reveal.getScale()")]
+        assert run_script(f"return (\n{FAULTS})(arguments[0])", least) == []
+        assert run_script("return problems") == []
 
 
 @pytest.mark.parametrize("launch", [webdrivers.firefox, webdrivers.webkit])

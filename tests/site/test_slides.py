@@ -132,12 +132,35 @@ def test_the_chapter_and_its_deck_lead_to_each_other(path):
         ),
         ("content.style.fontSize = '20px'", "20px text"),
         ("content.style.whiteSpace = 'nowrap'", "overflows"),
+        ("content.innerHTML = `<div><div>${'x'.repeat(99)}</div></div>`", "overflows"),
+        ("content.innerHTML = `<p><small style='font-size: 9px'>x</small></p>`", "9px text"),
     ],
 )
 def test_a_spoilt_slide_is_noticed(present, spoil, fault):
     page = present(BOLTZMANN)
     page.locator("#question .content").evaluate(f"content => {{ {spoil} }}")
     assert any(found.startswith("question") and fault in found for found in faults(page))
+
+
+def test_a_caption_too_long_at_one_end_of_a_slider_is_noticed(present):
+    page = present(BOLTZMANN)
+    page.locator("#figure-6-1").evaluate("""slide => slide.addEventListener("input", ({target}) => {
+      if (target.value === target.max) slide.querySelector(".readout").append(" word".repeat(99));
+    })""")
+    assert "figure-6-1: the picture or a control jumps" in faults(page)
+
+
+@pytest.mark.parametrize(
+    ("ending", "shown"),
+    [
+        ("#/H-B.7-idea", "H-B.7"),
+        ("#/H-B.7-part-9", "H-B.7"),
+        ("?lecture#/figure-6-6", "H-B.7"),
+        ("#/figure-6-6", "figure-6-6"),
+    ],
+)
+def test_an_address_leads_to_its_slide_or_the_one_before(present, ending, shown):
+    assert current(present(BOLTZMANN, ending)) == shown
 
 
 def test_the_lecture_alone_leaves_out_the_sections_for_reading(present):

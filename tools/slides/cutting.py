@@ -1,5 +1,6 @@
 """Cut a chapter's built page into slides, so that a deck can say only what the chapter says."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
@@ -12,6 +13,7 @@ from tools.site.cell_tags import CONTINUES
 
 PAGE_ONLY = ".headerlink, .twin, .cell_input, details.above-input, .live-note, .to-slides"
 IDEA_LEAD = "The idea."  # a slide's heading says so instead
+CHART_TEXT = 16  # pixels, before a chart is scaled up; that matches the pictures' labels
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,18 @@ def _heading(section: Tag) -> str:
     return section.select("h1, h2, h3, h4")[0].decode_contents()
 
 
+def _enlarge_labels(chart: Tag) -> None:
+    spec = json.loads(chart.string)
+    config = spec.setdefault("config", {})
+    for guide in ("axis", "legend"):
+        config.setdefault(guide, {}).update(labelFontSize=CHART_TEXT, titleFontSize=CHART_TEXT)
+    chart.string = json.dumps(spec).replace("<", "\\u003c")  # which could end the script
+
+
 def _picture(picture: Tag, heading: str, prompt: str, place: Place) -> Slide:
     heading = f"{picture.select('.picture-number')[0].get_text()}. {heading}"
+    for chart in picture.select(".chart > script"):
+        _enlarge_labels(chart)
     content = f'<div class="prompt">{prompt}</div>{picture.select(".explorer, .chart")[0]}'
     return Slide("picture", picture["id"], heading, content, place, picture["id"])
 

@@ -21,6 +21,16 @@ window.deckReady = (async () => {
     });
   }
 
+  // A slide that another took in, or that the lecture leaves out, gives its address to the one before.
+  function followTheAddress(written) {
+    const isSlide = (id) => slides().some((slide) => slide.id === id);
+    const asked = location.hash.replace(/^#\/?/, "");
+    const place = written.indexOf(asked.replace(/-part-\d+$/, ""));
+    if (place < 0 || isSlide(asked)) return;
+    history.replaceState(null, "", `#/${written.slice(0, place + 1).findLast(isSlide)}`);
+  }
+
+  const written = slides().map((slide) => slide.id);
   if (new URLSearchParams(location.search).has("lecture")) keepOnlyTheLecture();
   await new Promise((go) => addEventListener("load", go));
   await MathJax.startup.promise;
@@ -32,6 +42,8 @@ window.deckReady = (async () => {
   slides().forEach((slide, n, all) => slide.querySelector(".place")?.append(`${n + 1} / ${all.length}`));
   document.querySelectorAll(".controls input").forEach(shareTheKeys);
   document.getElementById("print").addEventListener("click", () => print());
+  followTheAddress(written);
+  addEventListener("hashchange", () => followTheAddress(written)); // before reveal.js reads it
 
   document.documentElement.classList.add("fitted");
   await Reveal.initialize({
@@ -46,4 +58,6 @@ window.deckReady = (async () => {
     scrollActivationWidth: null,
     controlsTutorial: false,
   });
+  // A chart's tooltip lies outside the slides, and would stay over the next one.
+  Reveal.on("slidechanged", () => document.getElementById("vg-tooltip-element")?.classList.remove("visible"));
 })();

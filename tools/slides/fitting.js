@@ -93,11 +93,12 @@ const fitSlides = (() => {
     return slide.nextElementSibling?.dataset.kind === "idea" && takeIn(slide, put, sizes);
   }
 
-  // Short passages of one section share a slide.
+  // Short passages of one section share a slide. One that ends in a colon stays with what it introduces.
   function takeInText(slide) {
     const sectionOfText = (other) => other?.dataset.kind === "text" && other.querySelector("footer a").href;
     const goesOn = sectionOfText(slide) && sectionOfText(slide) === sectionOfText(slide.nextElementSibling);
-    return goesOn && takeIn(slide, (text) => contentOf(slide).append(text), SIZES.slice(0, 3));
+    const introduces = goesOn && /:\s*$/.test(contentOf(slide.nextElementSibling).textContent);
+    return goesOn && !introduces && takeIn(slide, (text) => contentOf(slide).append(text), SIZES.slice(0, 3));
   }
 
   function fitText(slide) {
