@@ -38,8 +38,8 @@
       const isProse = part.closest(".content, .idea") && !part.closest("pre, code, sub, sup, input");
       if (isProse && size < least) yield `${size}px text`;
       if (part.matches("img, svg")) {
-        const scale = Math.min(...["width", "height"].map((side) => box[side] / part.getAttribute(side)));
-        if (!Number.isFinite(scale) || scale < leastScale) yield `a picture at scale ${scale.toFixed(2)}`;
+        const scale = Math.min(...["width", "height"].map((side) => box[side] / parseFloat(part.getAttribute(side))));
+        if (!(scale >= leastScale)) yield `a picture at scale ${scale.toFixed(2)}`;
       }
     }
     const boxes = parts.map((part) => [...part.getClientRects()]);

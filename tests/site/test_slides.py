@@ -95,8 +95,10 @@ def test_deck(present, path):
     assert len(set(names)) == len(names) and names[-1].startswith("what-to-remember")
     assert "question" in names
     pictures = [picture["id"] for picture in chapter.select(".numbered-picture")]
-    assert ids(page, '[data-kind="picture"]') == pictures
-    assert page.locator(".panels, .chart-picture").count() == len(pictures)
+    assert ids(page, '[data-kind="picture"]:not([id*="-part-"])') == pictures
+    assert page.locator(".panels, .chart-picture").count() == len(
+        ids(page, '[data-kind="picture"]')
+    )
     ideas = sum(tag.startswith("idea:") for cell in notebook.cells for tag in tags(cell))
     assert page.locator('.idea, [data-kind="idea"]:not([id*="-part-"])').count() == ideas
     texts = page.locator('.text, [data-kind="text"]:not([id*="-part-"])')
@@ -142,6 +144,12 @@ def test_a_spoilt_slide_is_noticed(present, spoil, fault):
     assert any(found.startswith("question") and fault in found for found in faults(page))
 
 
+def test_a_picture_of_unknown_size_is_noticed(present):
+    page = present(BOLTZMANN)
+    page.locator("#figure-6-3 img").evaluate("image => image.removeAttribute('height')")
+    assert "figure-6-3: a picture at scale NaN" in faults(page)
+
+
 def test_a_caption_too_long_at_one_end_of_a_slider_is_noticed(present):
     page = present(BOLTZMANN)
     page.locator("#figure-6-1").evaluate("""slide => slide.addEventListener("input", ({target}) => {
@@ -175,12 +183,12 @@ def test_the_lecture_alone_leaves_out_the_sections_for_reading(present):
     ]
     assert plan.borrowed and set(plan.borrowed) <= set(taught)
     page = present(path)
-    page.get_by_text("Only the lecture").click()
+    page.get_by_role("link", name="Only the lecture").click()
     page.wait_for_url("**/*lecture*")
     page.evaluate("deckReady")
     assert ids(page, '[data-kind="statement"]:not([id*="-part-"])') == taught
     assert 0 < len(taught) < len(statements(notebook))
-    assert page.get_by_text("Every slide").is_visible()
+    assert page.get_by_role("link", name="Every slide").is_visible()
 
 
 def test_a_clicker_turns_the_slide_after_a_slider_was_used(present):

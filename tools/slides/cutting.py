@@ -10,6 +10,7 @@ from bs4 import BeautifulSoup, Tag
 
 from tools.lectures import Place
 from tools.site.cell_tags import CONTINUES
+from tools.slides.stacks import plots
 
 PAGE_ONLY = ".headerlink, .twin, .cell_input, details.above-input, .live-note, .to-slides"
 IDEA_LEAD = "The idea."  # a slide's heading says so instead
@@ -59,12 +60,21 @@ def _enlarge_labels(chart: Tag) -> None:
     chart.string = json.dumps(spec).replace("<", "\\u003c")  # which could end the script
 
 
-def _picture(picture: Tag, heading: str, prompt: str, place: Place) -> Slide:
+def _picture(picture: Tag, heading: str, prompt: str, place: Place) -> Iterator[Slide]:
     heading = f"{picture.select('.picture-number')[0].get_text()}. {heading}"
     for chart in picture.select(".chart > script"):
         _enlarge_labels(chart)
-    content = f'<div class="prompt">{prompt}</div>{picture.select(".explorer, .chart")[0]}'
-    return Slide("picture", picture["id"], heading, content, place, picture["id"])
+    figure, anchor = picture.select(".explorer, .chart")[0], picture["id"]
+    # Only a plot that the library drew comes without a height.
+    image = figure.select_one("img:not([height])")
+    parts = plots(image["src"], int(image["width"])) if image else [{}]
+    for n, attributes in enumerate(parts, 1):
+        if image:
+            image.attrs.update(attributes)
+        name = anchor if n == 1 else f"{anchor}-part-{n}"
+        title = f"{heading} ({n} of {len(parts)})" if len(parts) > 1 else heading
+        content = f'<div class="prompt">{prompt if n == 1 else ""}</div>{figure}'
+        yield Slide("picture", name, title, content, place, anchor)
 
 
 class ChapterPage:
@@ -102,7 +112,7 @@ class ChapterPage:
                 yield from self._statement(block, place)
             elif pictures := block.select(".numbered-picture"):
                 for picture in pictures:
-                    yield _picture(picture, heading, prompt, place)
+                    yield from _picture(picture, heading, prompt, place)
                     prompt = ""
             elif _has(block, "tag_prompt"):
                 prompt = _cell(block)

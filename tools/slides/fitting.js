@@ -98,10 +98,19 @@ const fitSlides = (() => {
     const sectionOfText = (other) => other?.dataset.kind === "text" && other.querySelector("footer a").href;
     const goesOn = sectionOfText(slide) && sectionOfText(slide) === sectionOfText(slide.nextElementSibling);
     const introduces = goesOn && /:\s*$/.test(contentOf(slide.nextElementSibling).textContent);
-    return goesOn && !introduces && takeIn(slide, (text) => contentOf(slide).append(text), SIZES.slice(0, 3));
+    if (!goesOn || introduces) return false;
+    const isOutput = slide.nextElementSibling.querySelector(".cell_output"); // it needs the words before it
+    return takeIn(slide, (text) => contentOf(slide).append(text), isOutput ? SIZES : SIZES.slice(0, 3));
+  }
+
+  // A heading's second line takes the room of two lines of text.
+  function fitHeading(heading) {
+    const wraps = () => heading.offsetHeight > 2 * parseFloat(getComputedStyle(heading).fontSize);
+    for (const size of [38, 34]) if (wraps()) heading.style.fontSize = `${size}px`;
   }
 
   function fitText(slide) {
+    fitHeading(slide.querySelector("h2"));
     if (takeInIdea(slide, SIZES)) return;
     while (takeInText(slide));
     if (!shrinkToFit(slide) && !fitInColumns(slide)) takeInIdea(split(slide), [SMALLEST]);
