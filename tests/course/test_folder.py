@@ -1,4 +1,4 @@
-"""What `make course` writes, and what it leaves alone. tests/course runs nbgrader on it."""
+"""What `make course` writes, and what it leaves alone."""
 
 import re
 import shutil
