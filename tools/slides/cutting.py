@@ -9,8 +9,9 @@ from pathlib import Path
 from bs4 import BeautifulSoup, Tag
 
 from tools.lectures import Place
+from tools.site import charts
 from tools.site.cell_tags import CONTINUES
-from tools.slides.stacks import plots
+from tools.slides.stacks import plots, rows_in_pairs
 
 PAGE_ONLY = ".headerlink, .twin, .cell_input, details.above-input, .live-note, .to-slides"
 IDEA_LEAD = "The idea."  # a slide's heading says so instead
@@ -52,28 +53,32 @@ def _heading(section: Tag) -> str:
     return section.select("h1, h2, h3, h4")[0].decode_contents()
 
 
-def _enlarge_labels(chart: Tag) -> None:
-    spec = json.loads(chart.string)
+def _chart_parts(figure: Tag) -> Iterator[str]:
+    spec = json.loads(figure.script.string)
     config = spec.setdefault("config", {})
     for guide in ("axis", "legend"):
         config.setdefault(guide, {}).update(labelFontSize=CHART_TEXT, titleFontSize=CHART_TEXT)
-    chart.string = json.dumps(spec).replace("<", "\\u003c")  # which could end the script
+    return map(charts.figure, rows_in_pairs(spec))
+
+
+def _image_parts(figure: Tag) -> Iterator[str]:
+    # Only a plot that the library drew comes without a height.
+    if not (image := figure.select_one("img:not([height])")):
+        yield str(figure)
+        return
+    for attributes in plots(image["src"], int(image["width"])):
+        image.attrs.update(attributes)
+        yield str(figure)
 
 
 def _picture(picture: Tag, heading: str, prompt: str, place: Place) -> Iterator[Slide]:
     heading = f"{picture.select('.picture-number')[0].get_text()}. {heading}"
-    for chart in picture.select(".chart > script"):
-        _enlarge_labels(chart)
     figure, anchor = picture.select(".explorer, .chart")[0], picture["id"]
-    # Only a plot that the library drew comes without a height.
-    image = figure.select_one("img:not([height])")
-    parts = plots(image["src"], int(image["width"])) if image else [{}]
-    for n, attributes in enumerate(parts, 1):
-        if image:
-            image.attrs.update(attributes)
+    parts = list(_chart_parts(figure) if _has(figure, "chart") else _image_parts(figure))
+    for n, part in enumerate(parts, 1):
         name = anchor if n == 1 else f"{anchor}-part-{n}"
         title = f"{heading} ({n} of {len(parts)})" if len(parts) > 1 else heading
-        content = f'<div class="prompt">{prompt if n == 1 else ""}</div>{figure}'
+        content = f'<div class="prompt">{prompt if n == 1 else ""}</div>{part}'
         yield Slide("picture", name, title, content, place, anchor)
 
 

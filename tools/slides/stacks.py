@@ -7,8 +7,11 @@ from itertools import groupby, pairwise
 import numpy as np
 from PIL import Image
 
+from lemmaformer.pictures.chart import Spec
+
 TALL = 1.25  # height over width
 PLOT = 0.5  # the same, of one plot in a stack
+MOST_ROWS = 3  # of a chart that stays whole
 
 
 def _widest_gap(blank: np.ndarray, rows: range) -> int:
@@ -41,3 +44,12 @@ def plots(address: str, width: int) -> list[dict[str, str]]:
         {"src": _address(part), "height": str(round(width * part.height / part.width))}
         for part in parts
     ]
+
+
+def rows_in_pairs(chart: Spec) -> list[Spec]:
+    """A chart of many rows, such as a trace, as charts of two of them side by side."""
+    rows = chart.get("vconcat", [])
+    if len(rows) <= MOST_ROWS:
+        return [chart]
+    shared = {key: value for key, value in chart.items() if key != "vconcat"}
+    return [shared | {"concat": rows[n : n + 2]} for n in range(0, len(rows), 2)]
