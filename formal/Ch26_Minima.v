@@ -226,13 +226,6 @@ End Size.
 
 (** * Numbering the choices *)
 
-Lemma Sum_over_pairs m n f :
-  Sum (m * n) f = Sum m (fun p => Sum n (fun q => f (p * n + q)%nat)).
-Proof.
-  induction m as [|m IH]; [reflexivity|].
-  now rewrite Nat.mul_succ_l, Sum_add, Sum_S, IH.
-Qed.
-
 Lemma choice_first_digit M n k p : (p < S M ^ n)%nat ->
   choice M (S n) (k * S M ^ n + p) = k :: choice M n p.
 Proof.
@@ -247,7 +240,7 @@ Lemma sum_over_choices M n : forall f,
 Proof.
   induction n as [|n IH]; intros f; [reflexivity|].
   cbn [all_nodes].
-  rewrite sum_flat_map, Nat.pow_succ_r', Sum_over_pairs.
+  rewrite sum_flat_map, Nat.pow_succ_r', Sum_rows.
   apply sum_ext.
   intros k _.
   rewrite sum_map, IH.
@@ -554,7 +547,7 @@ Proof.
     rewrite !no_neurons_above by (cbn [level]; lia).
     rewrite minimum_neurons_add by lia.
     cbn [added_by sum].
-    rewrite !Rplus_0_l, choices_of_halves, Sum_over_pairs.
+    rewrite !Rplus_0_l, choices_of_halves, Sum_rows.
     fold m n.
     apply Sum_ext.
     intros p Hp.
