@@ -44,6 +44,10 @@ def label(cell: NotebookNode) -> str:
     return found[1] if found else ""
 
 
+def chapter_title(notebook: NotebookNode) -> str:
+    return notebook.cells[0].source.partition("\n")[0].removeprefix("# ")
+
+
 def tags(cell: NotebookNode) -> list[str]:
     return cell.metadata.get("tags", [])
 

@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 
 from tools.course import cells
 from tools.course.prose import Prose, body
-from tools.notebooks import ROOT, directive, label, python_blocks, read, title
+from tools.notebooks import ROOT, chapter_title, directive, label, python_blocks, read, tags, title
 from tools.site.downloads import WHEEL
 
 PAGE = ROOT / "book" / "homework.md"
@@ -108,7 +108,7 @@ def _exercises(chapter: NotebookNode) -> Iterator[tuple[NotebookNode, str, str]]
     for cell in chapter.cells:
         if directive(cell) == "exercise":
             latest = label(cell)
-        elif "exercise" in cell.metadata.get("tags", []):
+        elif "exercise" in tags(cell):
             starters[latest] = cell.source
     for cell in chapter.cells:
         if directive(cell) == "exercise":
@@ -122,9 +122,8 @@ def of_chapter(path: Path, prose: Prose) -> NotebookNode:
         work += _exercise(f"{number}.{place}", statement, starter, solution, prose)
         if starter:
             code += [starter.rpartition("\n")[0], python_blocks(solution)[0]]
-    heading = chapter.cells[0].source.partition("\n")[0].removeprefix("# ")
     header = (
-        f"# Homework {number}: {heading}\n\n"
+        f"# Homework {number}: {chapter_title(chapter)}\n\n"
         f"These are the exercises of {prose.link(f'Chapter {number}', path.stem)} of "
         "*Transformers, Lemma by Lemma*, and they use its notation and its results."
         f"\n\n{INSTRUCTIONS}"

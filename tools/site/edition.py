@@ -19,7 +19,7 @@ from nbformat.v4 import new_code_cell
 from sphinx.application import Sphinx
 
 from lemmaformer import __version__
-from tools.notebooks import ROOT, directive
+from tools.notebooks import ROOT, directive, tags
 from tools.site import without_solutions
 
 FIRST_CELL = Path(__file__).with_name("first_cell.py")
@@ -86,7 +86,7 @@ class Edition:
         """The page, after a cell that installs the package."""
         notebook = self.page(notebook)
         for cell in notebook.cells:
-            if "exercise" in cell.metadata.get("tags", []):
+            if "exercise" in tags(cell):
                 cell.outputs = []  # the starter's verdict would greet the reader with a failure
         # book/_static/downloads.js looks for an empty site in this call.
         call = f'install_book("{__version__}", site="{self.site}", git="{self.git_source}")'

@@ -9,7 +9,7 @@ from sphinx.util.docutils import SphinxDirective
 from sphinx.util.logging import getLogger
 
 from tools.lectures import SECTION_NUMBER, lecture, place
-from tools.notebooks import CHAPTERS, read
+from tools.notebooks import CHAPTERS, chapter_title, read
 from tools.slides import deck
 
 
@@ -44,7 +44,7 @@ def link_lecture_line(app: Sphinx, tree: nodes.document, page: str) -> None:
 
 def _row(chapter: Path) -> str:
     notebook = read(chapter)
-    title = notebook.cells[0].source.partition("\n")[0].removeprefix("# ")
+    title = chapter_title(notebook)
     cells = [
         f'<a href="{chapter.stem}.html">{int(chapter.stem[:2])}. {escape(title)}</a>',
         lecture(notebook).taught,
