@@ -88,7 +88,8 @@ bench: $(READY) $(NPM_READY)
 	$(BIN)/python -m tools.live.bench_playground
 
 check-site: $(SITE)/index.html
-	LEMMAFORMER_SITE=$(SITE) $(BIN)/pytest -n auto --maxprocesses 4 --dist load tests/site
+	LEMMAFORMER_SITE=$(SITE) $(BIN)/pytest -n auto --maxprocesses 4 --dist load tests/site \
+	  $(if $(filter yes,$(SLOW_CELLS)),-o faulthandler_timeout=0)
 
 check-rounding: $(READY)
 	$(BIN)/python -m tools.rounding $(NB)

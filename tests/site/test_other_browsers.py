@@ -1,8 +1,10 @@
 """A short run in Firefox and WebKit: maths, a slider, a solver cell, an answer and a deck."""
 
 import json
+import shutil
 
 import pytest
+from selenium import webdriver
 from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import WebDriverWait
@@ -97,7 +99,6 @@ def assert_grades(driver):
 @pytest.mark.parametrize("launch", [webdrivers.firefox, webdrivers.webkit])
 def test_a_chapter_works(launch):
     with serving(SITE, webdrivers.Handler) as address, launch(address) as driver:
-        driver.command_executor.client_config.timeout = PATIENCE / 1000
         driver.set_window_size(1200, 900)
         driver.get(f"{address}/book/{CHAPTER.stem}.html")
         assert_typesets(driver)
@@ -133,3 +134,37 @@ def test_a_missing_browser_is_an_error(launch, monkeypatch, tmp_path):
     refused = pytest.raises(FileNotFoundError, match="not on the PATH")
     with serving(tmp_path) as address, refused, launch(address):
         pass
+
+
+@pytest.fixture
+def failing_starts(monkeypatch):
+    """The real driver starts `false` in place of the browser, so many times."""
+    start, starts = webdriver.Remote, []
+
+    def fail_first(count):
+        def remote(address, options, client_config):
+            starts.append(address)
+            if len(starts) <= count:
+                options = webdriver.WebKitGTKOptions()
+                options.binary_location, client_config.timeout = shutil.which("false"), 1
+            return start(address, options=options, client_config=client_config)
+
+        monkeypatch.setattr(webdriver, "Remote", remote)
+        return starts
+
+    return fail_first
+
+
+def test_webkit_is_started_again_if_it_dies_at_once(failing_starts, tmp_path):
+    starts, warned = failing_starts(1), pytest.warns(match="did not start")
+    with serving(tmp_path) as address, warned, webdrivers.webkit(address) as driver:
+        assert driver.execute_script("return 6 * 7") == 42
+    assert len(starts) > 1
+
+
+def test_webkit_that_never_starts_is_an_error_and_not_a_wait(failing_starts, tmp_path):
+    starts, warned = failing_starts(webdrivers.STARTS), pytest.warns(match="did not start")
+    refused = pytest.raises(RuntimeError, match="did not start")
+    with serving(tmp_path) as address, warned, refused, webdrivers.webkit(address):
+        pass
+    assert len(starts) == webdrivers.STARTS

@@ -3,16 +3,22 @@
 import os
 import shutil
 import subprocess
-from contextlib import contextmanager
+import warnings
+from contextlib import ExitStack, contextmanager
 from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from selenium import webdriver
+from selenium.common import SessionNotCreatedException
 from selenium.webdriver.common.proxy import Proxy
+from selenium.webdriver.remote.client_config import ClientConfig
+from urllib3.exceptions import ReadTimeoutError
 
 from tools.browser import QuietHandler
+from tools.live.driver import PATIENCE
 
+STARTS, SECONDS_TO_START = 4, 45
 # WebDriver cannot run a script before a page's own, so the server puts this one first.
 RECORDER = b"""<script>
 window.problems = [];
@@ -69,6 +75,11 @@ def _confined(options, address):
     return options
 
 
+def _patient(driver):
+    driver.command_executor.client_config.timeout = PATIENCE / 1000
+    return driver
+
+
 @contextmanager
 def firefox(address):
     options = _confined(webdriver.FirefoxOptions(), address)
@@ -80,7 +91,7 @@ def firefox(address):
         installed("geckodriver"), env=os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
     )
     with webdriver.Firefox(options, service) as driver:
-        yield driver
+        yield _patient(driver)
 
 
 @contextmanager
@@ -97,19 +108,40 @@ def _virtual_screen():
 
 
 @contextmanager
+def _webkit_session(program, options, environment):
+    """`webdriver.WebKitGTK` cannot be given a time limit for its first request."""
+    service = webdriver.WebKitGTKService(program, env=environment)
+    service.start()
+    try:
+        config = ClientConfig(service.service_url, timeout=SECONDS_TO_START)
+        with webdriver.Remote(service.service_url, options=options, client_config=config) as driver:
+            yield _patient(driver)
+    finally:
+        service.stop()
+
+
+@contextmanager
 def webkit(address):
-    """WebKitGTK has no headless mode, and makes no requests of its own."""
-    program, options = (
-        installed("WebKitWebDriver"),
-        _confined(webdriver.WebKitGTKOptions(), address),
-    )
-    with _virtual_screen() as display:
-        screen = {
+    """WebKitGTK has no headless mode, and makes no requests of its own.
+
+    About one start in fifty crashes, and its driver then waits for ever. No page is open yet, so
+    it is started again. A crash on a page fails the test.
+    """
+    program = installed("WebKitWebDriver")
+    options = _confined(webdriver.WebKitGTKOptions(), address)
+    with _virtual_screen() as display, ExitStack() as running:
+        environment = os.environ | {
             "DISPLAY": display,
             "GDK_BACKEND": "x11",
             "NO_AT_BRIDGE": "1",
             "WEBKIT_DISABLE_COMPOSITING_MODE": "1",
         }
-        service = webdriver.WebKitGTKService(program, env=os.environ | screen)
-        with webdriver.WebKitGTK(options, service) as driver:
-            yield driver
+        for _ in range(STARTS):
+            try:
+                driver = running.enter_context(_webkit_session(program, options, environment))
+                break
+            except (ReadTimeoutError, SessionNotCreatedException) as fault:
+                warnings.warn(f"WebKit did not start: {fault}", stacklevel=1)
+        else:
+            raise RuntimeError(f"WebKit did not start in {STARTS} tries")
+        yield driver
