@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from lemmabook.live.plan import plan
 from lemmabook.live.steps import Cell, as_step
-from tools.notebooks import ROOT, directive, folder, python_blocks, read
+from tools.notebooks import ROOT, directive, folder, python_blocks, read, tags
 
 TABLES = ("WRONG_ANSWERS", "RIGHT_ANSWERS")
 
@@ -27,7 +27,7 @@ def exercises(chapter):
     code = [(n, cell) for n, cell in enumerate(cells) if cell.cell_type == "code"]
     found = []
     for place, (n, cell) in enumerate(code):
-        if "exercise" in cell.metadata.get("tags", []):
+        if "exercise" in tags(cell):
             grading = re.search(r'grade\("([\w-]+)", \w+\)$', cell.source)
             worked = next(later.source for later in cells[n:] if directive(later) == "solution")
             solution = f"{python_blocks(worked)[0]}\n{grading[0]}"

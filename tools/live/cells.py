@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 from nbformat import NotebookNode
 
+from tools.notebooks import tags
+
 
 @dataclass(frozen=True)
 class CodeCell:
@@ -39,9 +41,9 @@ def code_cells(notebook: NotebookNode) -> list[CodeCell]:
     for index, cell in enumerate(notebook.cells):
         if cell.cell_type == "code":
             seen[name := _name(cell.source)] += 1
-            tags = frozenset(cell.metadata.get("tags", []))
+            key = f"{name}-{seen[name]}"
             cells.append(
-                CodeCell(index, cell.get("id", ""), f"{name}-{seen[name]}", cell.source, tags)
+                CodeCell(index, cell.get("id", ""), key, cell.source, frozenset(tags(cell)))
             )
     return cells
 
