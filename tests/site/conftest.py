@@ -3,9 +3,12 @@
 import re
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.site.built import SITE
 from tools.browser import chromium, serving, wait_for_charts, wait_for_mathematics
+
+expect.set_options(timeout=120_000)  # for a busy machine; it holds for the whole process
 
 
 @pytest.fixture(scope="session")

@@ -61,7 +61,6 @@ def test_lemmas_render_the_slider_is_live_and_links_reach_other_chapters(browser
     # Tall enough for every cell, because JupyterLab draws only those in view.
     page = browser.new_page(viewport={"width": 1280, "height": 9000})
     page.set_default_timeout(120_000)
-    expect.set_options(timeout=120_000)
     page.goto(lab)
     lemma = page.locator(".myst aside", has_text="The ramp").first
     expect(lemma).to_contain_text("Lemma")

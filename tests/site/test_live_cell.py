@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.answers import exercises
 from tests.site.built import SITE
-from tools.live.driver import PATIENCE, CellOnPage
+from tools.live.driver import CellOnPage
 from tools.notebooks import ROOT
 
 PAGE = "book/04-quantization.html"
@@ -20,11 +20,6 @@ INK_AND_GROUND = """parts => parts.map(part => {
   while (getComputedStyle(behind).backgroundColor.endsWith(", 0)")) behind = behind.parentElement;
   return [getComputedStyle(part).color, getComputedStyle(behind).backgroundColor];
 })"""
-
-
-@pytest.fixture(autouse=True)
-def patience():
-    expect.set_options(timeout=PATIENCE // 5)
 
 
 def luminance(colour):

@@ -2,20 +2,14 @@
 
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from tools.live.cells import code_cells
-from tools.live.driver import PATIENCE, CellOnPage
+from tools.live.driver import CellOnPage
 from tools.notebooks import ROOT, read
 
 PAGE = "book/04-quantization.html"
 OPACITY = "part => getComputedStyle(part).opacity"
-
-
-@pytest.fixture(autouse=True)
-def patience():
-    expect.set_options(timeout=PATIENCE // 5)
 
 
 def cell_with(page, text):

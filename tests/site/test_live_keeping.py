@@ -24,11 +24,6 @@ STORE = """records => {
 }"""
 
 
-@pytest.fixture(autouse=True)
-def patience():
-    expect.set_options(timeout=PATIENCE // 5)
-
-
 def first_cell(page):
     return CellOnPage(page.locator(".live.first"))
 

@@ -143,6 +143,7 @@ def failing_starts(monkeypatch):
 
     def fail_first(count):
         def remote(address, options, client_config):
+            assert 0 < client_config.timeout < PATIENCE / 1000
             starts.append(address)
             if len(starts) <= count:
                 options = webdriver.WebKitGTKOptions()
@@ -159,6 +160,7 @@ def test_webkit_is_started_again_if_it_dies_at_once(failing_starts, tmp_path):
     starts, warned = failing_starts(1), pytest.warns(match="did not start")
     with serving(tmp_path) as address, warned, webdrivers.webkit(address) as driver:
         assert driver.execute_script("return 6 * 7") == 42
+        assert driver.command_executor.client_config.timeout == PATIENCE / 1000
     assert len(starts) > 1
 
 
