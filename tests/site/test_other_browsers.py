@@ -2,12 +2,17 @@
 
 import json
 import shutil
+from contextlib import closing
+from http import HTTPStatus
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
 from selenium import webdriver
 from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import WebDriverWait
+from urllib3.exceptions import ReadTimeoutError
 
 from tests.answers import exercises
 from tests.site import webdrivers
@@ -136,37 +141,19 @@ def test_a_missing_browser_is_an_error(launch, monkeypatch, tmp_path):
         pass
 
 
-@pytest.fixture
-def failing_starts(monkeypatch):
-    """The real driver starts `false` in place of the browser, so many times."""
-    start, starts = webdriver.Remote, []
-
-    def fail_first(count):
-        def remote(address, options, client_config):
-            assert 0 < client_config.timeout < PATIENCE / 1000
-            starts.append(address)
-            if len(starts) <= count:
-                options = webdriver.WebKitGTKOptions()
-                options.binary_location, client_config.timeout = shutil.which("false"), 1
-            return start(address, options=options, client_config=client_config)
-
-        monkeypatch.setattr(webdriver, "Remote", remote)
-        return starts
-
-    return fail_first
+def test_the_proxy_serves_the_site_and_forwards_nothing(tmp_path):
+    (tmp_path / "page.html").touch()
+    with serving(tmp_path, webdrivers.Handler) as site, serving(tmp_path) as other:
+        for address, status in [(site, HTTPStatus.OK), (other, HTTPStatus.FORBIDDEN)]:
+            with closing(HTTPConnection(urlsplit(site).netloc)) as proxy:
+                proxy.request("GET", f"{address}/page.html?asked")
+                assert proxy.getresponse().status == status
 
 
-def test_webkit_is_started_again_if_it_dies_at_once(failing_starts, tmp_path):
-    starts, warned = failing_starts(1), pytest.warns(match="did not start")
-    with serving(tmp_path) as address, warned, webdrivers.webkit(address) as driver:
-        assert driver.execute_script("return 6 * 7") == 42
-        assert driver.command_executor.client_config.timeout == PATIENCE / 1000
-    assert len(starts) > 1
-
-
-def test_webkit_that_never_starts_is_an_error_and_not_a_wait(failing_starts, tmp_path):
-    starts, warned = failing_starts(webdrivers.STARTS), pytest.warns(match="did not start")
-    refused = pytest.raises(RuntimeError, match="did not start")
-    with serving(tmp_path) as address, warned, refused, webdrivers.webkit(address):
+def test_webkit_that_dies_at_once_is_an_error_and_not_a_wait(monkeypatch, tmp_path):
+    options = webdriver.WebKitGTKOptions()
+    options.binary_location = shutil.which("false")
+    monkeypatch.setattr(webdriver, "WebKitGTKOptions", lambda: options)
+    monkeypatch.setattr(webdrivers, "SECONDS_TO_ANSWER", 1)
+    with serving(tmp_path) as address, pytest.raises(ReadTimeoutError), webdrivers.webkit(address):
         pass
-    assert len(starts) == webdrivers.STARTS

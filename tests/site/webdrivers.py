@@ -3,22 +3,19 @@
 import os
 import shutil
 import subprocess
-import warnings
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from selenium import webdriver
-from selenium.common import SessionNotCreatedException
 from selenium.webdriver.common.proxy import Proxy
 from selenium.webdriver.remote.client_config import ClientConfig
-from urllib3.exceptions import ReadTimeoutError
 
 from tools.browser import QuietHandler
 from tools.live.driver import PATIENCE
 
-STARTS, SECONDS_TO_START = 4, 45
+SECONDS_TO_ANSWER = PATIENCE / 1000
 # WebDriver cannot run a script before a page's own, so the server puts this one first.
 RECORDER = b"""<script>
 window.problems = [];
@@ -50,8 +47,9 @@ class Handler(QuietHandler):
         self.send_error(HTTPStatus.FORBIDDEN)
 
     def do_GET(self):
+        _, host, self.path, *_ = urlsplit(self.path)
         file = Path(self.translate_path(self.path))
-        if urlsplit(self.path).netloc:
+        if host not in ("", f"127.0.0.1:{self.server.server_port}"):
             self.send_error(HTTPStatus.FORBIDDEN)
         elif file.suffix == ".html" and file.is_file():
             self.send_response(HTTPStatus.OK)
@@ -70,14 +68,10 @@ def installed(*names):
 
 
 def _confined(options, address):
+    """No `noProxy`: WebKitGTK 2.50 reads past the end of that list, and at times crashes."""
     proxy = urlsplit(address).netloc
-    options.proxy = Proxy({"httpProxy": proxy, "sslProxy": proxy, "noProxy": ["127.0.0.1"]})
+    options.proxy = Proxy({"httpProxy": proxy, "sslProxy": proxy})
     return options
-
-
-def _patient(driver):
-    driver.command_executor.client_config.timeout = PATIENCE / 1000
-    return driver
 
 
 @contextmanager
@@ -91,7 +85,8 @@ def firefox(address):
         installed("geckodriver"), env=os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
     )
     with webdriver.Firefox(options, service) as driver:
-        yield _patient(driver)
+        driver.command_executor.client_config.timeout = SECONDS_TO_ANSWER
+        yield driver
 
 
 @contextmanager
@@ -108,40 +103,27 @@ def _virtual_screen():
 
 
 @contextmanager
-def _webkit_session(program, options, environment):
-    """`webdriver.WebKitGTK` cannot be given a time limit for its first request."""
-    service = webdriver.WebKitGTKService(program, env=environment)
-    service.start()
-    try:
-        config = ClientConfig(service.service_url, timeout=SECONDS_TO_START)
-        with webdriver.Remote(service.service_url, options=options, client_config=config) as driver:
-            yield _patient(driver)
-    finally:
-        service.stop()
-
-
-@contextmanager
 def webkit(address):
     """WebKitGTK has no headless mode, and makes no requests of its own.
 
-    About one start in fifty crashes, and its driver then waits for ever. No page is open yet, so
-    it is started again. A crash on a page fails the test.
+    Its driver waits for ever for a browser that dies as it starts, and `webdriver.WebKitGTK`
+    takes no time limit for that first request.
     """
     program = installed("WebKitWebDriver")
     options = _confined(webdriver.WebKitGTKOptions(), address)
-    with _virtual_screen() as display, ExitStack() as running:
-        environment = os.environ | {
+    with _virtual_screen() as display:
+        screen = {
             "DISPLAY": display,
             "GDK_BACKEND": "x11",
             "NO_AT_BRIDGE": "1",
             "WEBKIT_DISABLE_COMPOSITING_MODE": "1",
         }
-        for _ in range(STARTS):
-            try:
-                driver = running.enter_context(_webkit_session(program, options, environment))
-                break
-            except (ReadTimeoutError, SessionNotCreatedException) as fault:
-                warnings.warn(f"WebKit did not start: {fault}", stacklevel=1)
-        else:
-            raise RuntimeError(f"WebKit did not start in {STARTS} tries")
-        yield driver
+        service = webdriver.WebKitGTKService(program, env=os.environ | screen)
+        service.start()
+        try:
+            url = service.service_url
+            config = ClientConfig(url, timeout=SECONDS_TO_ANSWER)
+            with webdriver.Remote(url, options=options, client_config=config) as driver:
+                yield driver
+        finally:
+            service.stop()
