@@ -92,10 +92,10 @@ def test_lemmas_render_the_slider_is_live_and_links_reach_other_chapters(browser
 def test_charts_are_drawn(browser, lab):
     with browser.new_page(viewport={"width": 1280, "height": 2400}) as page:
         page.goto(lab.replace(CHAPTER, CHARTS))
-        expect(page.locator(".jp-StatusBar-Widget")).to_contain_text("Idle", timeout=120_000)
+        expect(page.locator(".jp-StatusBar-Widget")).to_contain_text("Idle")
         page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
         charts = page.locator(".jp-RenderedVegaLite .marks")
-        expect(charts).to_have_count(2, timeout=120_000)
+        expect(charts).to_have_count(2)
         for words in ["layers do to an entry", "A counterexample"]:
             box = page.locator(f'[aria-label*="{words}"] .marks').bounding_box()
             assert box["height"] > 100 and box["width"] > 200

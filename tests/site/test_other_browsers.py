@@ -20,7 +20,7 @@ from tests.site.built import SITE
 from tests.site.test_slides import BOLTZMANN, FAULTS, LEAST_CAPTION, LEAST_SCALE, LEAST_TEXT
 from tools.browser import serving
 from tools.live.cells import code_cells
-from tools.live.driver import OUTPUT_AS_TEXT, PATIENCE
+from tools.live.driver import OUTPUT_AS_TEXT
 from tools.notebooks import ROOT, read
 
 CHAPTER = ROOT / "book" / "04-quantization.ipynb"
@@ -31,7 +31,7 @@ editor.dispatchEvent(Object.assign(new Event("paste"), { clipboardData }));"""
 
 
 def until(driver, condition):
-    return WebDriverWait(driver, PATIENCE / 1000, 0.2).until(lambda _: condition())
+    return WebDriverWait(driver, webdrivers.SECONDS_TO_ANSWER, 0.2).until(lambda _: condition())
 
 
 def find(driver, selector, within=None, by=By.CSS_SELECTOR):

@@ -78,5 +78,5 @@ def test_a_chart_that_the_reader_redraws_does_not_offer_the_books_file(visit):
     cell = visit(CHAPTER, typeset=False).locator(".live:has(figure.chart)")
     expect(cell.locator(".picture-download")).to_be_visible()
     cell.get_by_role("button", name="Run", exact=True).click()
-    expect(cell.locator(".live-output .chart svg")).to_be_visible(timeout=120_000)
+    expect(cell.locator(".live-output .chart svg")).to_be_visible()
     expect(cell.locator(".picture-line:visible")).to_have_count(0)
